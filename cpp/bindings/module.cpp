@@ -1,0 +1,211 @@
+// Thin bindings. face3dx.geometry checks values and words the errors; here, only what keeps
+// memory safe is checked again.
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include "face3dx/curvature.hpp"
+#include "face3dx/distance_matrix.hpp"
+#include "face3dx/distance_transform.hpp"
+#include "face3dx/icp.hpp"
+#include "face3dx/rasterize.hpp"
+#include "face3dx/runtime.hpp"
+#include "face3dx/shape_finder.hpp"
+#include "face3dx/voxel_grid.hpp"
+
+namespace py = pybind11;
+using namespace face3dx;
+
+namespace {
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+using Doubles = Array<double>;
+using Indices = Array<std::int64_t>;
+
+void require(bool condition) {
+  if (!condition) throw py::value_error("unchecked input reached the core");
+}
+
+// An array's rows as records, such as Vec3 for three doubles.
+template <class Record, class T>
+std::span<const Record> rows(const Array<T>& array) {
+  require(array.nbytes() == array.shape(0) * static_cast<py::ssize_t>(sizeof(Record)));
+  return {reinterpret_cast<const Record*>(array.data()), static_cast<std::size_t>(array.shape(0))};
+}
+
+template <class Record>
+Doubles table_of(std::size_t count) {
+  return Doubles({count, sizeof(Record) / sizeof(double)});
+}
+
+template <class Record>
+Doubles table_of(const std::vector<Record>& records) {
+  Doubles table = table_of<Record>(records.size());
+  std::copy(records.begin(), records.end(), reinterpret_cast<Record*>(table.mutable_data()));
+  return table;
+}
+
+Points some_points(const Doubles& array) {
+  require(array.size() > 0 && array.shape(0) < INT32_MAX);
+  return rows<Vec3>(array);
+}
+
+const Indices& below(py::ssize_t limit, const Indices& indices) {
+  require(std::all_of(indices.data(), indices.data() + indices.size(),
+                      [&](std::int64_t index) { return 0 <= index && index < limit; }));
+  return indices;
+}
+
+// Poses cross as twelve numbers: the rotation by rows, then the shift.
+Pose pose_of(const Doubles& numbers) {
+  require(numbers.size() == 12);
+  return *reinterpret_cast<const Pose*>(numbers.data());
+}
+
+template <class Work>
+auto without_gil(Work work) {
+  const py::gil_scoped_release release;
+  return work();
+}
+
+void bind_neighbours(py::module_& module) {
+  py::class_<KdTree>(module, "KdTree")
+      .def(py::init([](const Doubles& points) {
+        return without_gil([sites = some_points(points)] { return KdTree(sites); });
+      }))
+      .def("query", [](const KdTree& tree, const Doubles& queries, int k, int threads) {
+        require(k > 0);
+        const Points points = rows<Vec3>(queries);
+        Doubles distances({queries.shape(0), py::ssize_t{k}});
+        Indices indices({queries.shape(0), py::ssize_t{k}});
+        without_gil([&] {
+          tree.query(points, k, distances.mutable_data(), indices.mutable_data(), threads);
+        });
+        return py::make_tuple(distances, indices);
+      });
+
+  module.def("icp", [](const Doubles& source, const KdTree& target, const Doubles& normals,
+                       const Doubles& initial, int max_iterations, double tolerance,
+                       double max_distance, double robust_scale, int threads) {
+    require(normals.size() == 0 || normals.shape(0) == target.size());
+    const IcpResult result = without_gil([&] {
+      return icp(some_points(source), target, rows<Vec3>(normals), pose_of(initial),
+                 {max_iterations, tolerance, max_distance, robust_scale, threads});
+    });
+    return py::make_tuple(table_of(std::vector{result.target_from_source}), result.rmse,
+                          result.inlier_fraction, result.iterations, result.converged);
+  });
+
+  module.def("voxel_means", [](const Doubles& points, const Doubles& values, double cell) {
+    require(points.size() == values.size());
+    return table_of(
+        without_gil([&] { return voxel_means(rows<Vec3>(points), rows<Vec3>(values), cell); }));
+  });
+}
+
+void bind_surfaces(py::module_& module) {
+  module.def("curvature",
+             [](const Doubles& points, const Indices& triangles, double radius, int threads) {
+               Doubles patches = table_of<Patch>(points.shape(0));
+               without_gil([&] {
+                 curvature(some_points(points), rows<Triangle>(below(points.shape(0), triangles)),
+                           radius, reinterpret_cast<Patch*>(patches.mutable_data()), threads);
+               });
+               return patches;
+             });
+
+  module.def("fit_patches", [](const KdTree& tree, const Doubles& centres, const Doubles& sides,
+                               double radius, int threads) {
+    require(sides.size() == 0 || sides.size() == centres.size());
+    Doubles patches = table_of<Patch>(centres.shape(0));
+    without_gil([&] {
+      const std::vector<double> radii(centres.shape(0), radius);
+      fit_patches(tree, {rows<Vec3>(centres), radii, rows<Vec3>(sides)},
+                  reinterpret_cast<Patch*>(patches.mutable_data()), threads);
+    });
+    return patches;
+  });
+
+  module.def("rasterize", [](const Doubles& vertices, const Indices& triangles,
+                             const Doubles& values, py::array_t<float, py::array::c_style> image) {
+    require(values.size() == vertices.shape(0) && image.ndim() == 2);
+    without_gil([&] {
+      rasterize(rows<Vec3>(vertices), rows<Triangle>(below(vertices.shape(0), triangles)),
+                values.data(), image.shape(0), image.shape(1), image.mutable_data());
+    });
+  });
+
+  py::class_<ShapeFinder>(module, "ShapeFinder")
+      .def(py::init([](const Doubles& shape, const Doubles& voters, double reach) {
+        const SurfacePoints sparse = rows<SurfacePoint>(voters);
+        require(shape.size() > 0 && reach > 0);
+        require(!sparse.empty() && sparse.size() <= PairVoting::kMostVoters);
+        return without_gil([&] { return ShapeFinder(rows<ShapePoint>(shape), sparse, reach); });
+      }))
+      .def("search",
+           [](const ShapeFinder& finder, const Doubles& scene, const Indices& seeds,
+              const Doubles& scales) {
+             require(scales.size() > 0);
+             return table_of(without_gil([&] {
+               return finder.search(rows<SurfacePoint>(scene),
+                                    rows<std::int64_t>(below(scene.shape(0), seeds)),
+                                    rows<double>(scales));
+             }));
+           })
+      .def("refine", [](const ShapeFinder& finder, const Doubles& scene, const Doubles& poses,
+                        const Doubles& scales) {
+        require(scales.size() > 0);
+        return table_of(without_gil([&] {
+          std::vector<Sighting> sightings;
+          for (const Pose& pose : rows<Pose>(poses)) {
+            sightings.push_back(
+                finder.refine(rows<SurfacePoint>(scene), pose, rows<double>(scales)));
+          }
+          return sightings;
+        }));
+      });
+}
+
+void bind_distances(py::module_& module) {
+  module.def("distance_transform", [](const Array<bool>& occupied, bool euclidean, int threads) {
+    require(occupied.ndim() > 0 && occupied.size() > 0);
+    const std::vector<std::int64_t> shape(occupied.shape(), occupied.shape() + occupied.ndim());
+    Array<float> distances(shape);
+    without_gil([&] {
+      distance_transform(reinterpret_cast<const std::uint8_t*>(occupied.data()), shape,
+                         euclidean ? GridMetric::kEuclidean : GridMetric::kManhattan,
+                         distances.mutable_data(), threads);
+    });
+    return distances;
+  });
+
+  module.def("distance_matrix", [](const Array<float>& a, const Array<float>& b,
+                                   const std::string& name, int threads) {
+    require(a.ndim() == 2 && b.ndim() == 2 && a.shape(1) == b.shape(1));
+    const RowMetric metric = name == "l1"       ? RowMetric::kL1
+                             : name == "sum_l2" ? RowMetric::kSumL2
+                                                : RowMetric::kSumCosine;
+    Doubles distances({a.shape(0), b.shape(0)});
+    without_gil([&] {
+      distance_matrix({a.data(), a.shape(0)}, {b.data(), b.shape(0)}, a.shape(1), metric,
+                      distances.mutable_data(), threads);
+    });
+    return distances;
+  });
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_core, module) {
+  set_interrupt_check([] {
+    const py::gil_scoped_acquire acquire;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  });
+  module.def("instruction_sets", instruction_sets);
+  module.def("instruction_set", instruction_set);
+  module.def("use_instruction_set", use_instruction_set);
+  bind_neighbours(module);
+  bind_surfaces(module);
+  bind_distances(module);
+}

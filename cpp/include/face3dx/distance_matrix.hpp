@@ -1,0 +1,23 @@
+// All distances between two sets of rows, for the metrics that are not a matrix product.
+#pragma once
+
+#include <cstdint>
+
+namespace face3dx {
+
+enum class RowMetric {
+  kL1,
+  kSumL2,      // rows hold x, y, z triples; the sum of the distances between them
+  kSumCosine,  // likewise; the sum of 1 - |cos|, with a zero vector at right angles to all
+};
+
+struct Rows {
+  const float* values;
+  std::int64_t count;
+};
+
+// `length` is the number of floats in a row. Fills a.count x b.count distances.
+void distance_matrix(Rows a, Rows b, std::int64_t length, RowMetric metric, double* distances,
+                     int threads);
+
+}  // namespace face3dx

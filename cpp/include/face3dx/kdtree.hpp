@@ -1,0 +1,67 @@
+// Exact nearest neighbours in three dimensions.
+#pragma once
+
+#include <vector>
+
+#include "face3dx/packed.hpp"
+#include "face3dx/vec3.hpp"
+
+namespace face3dx {
+
+class KdTree {
+ public:
+  explicit KdTree(Points points);  // at least one point, all finite
+
+  // Fills k distances and indices for each query, nearest first. Where the tree has fewer than
+  // k points, the rest are infinity and size().
+  void query(Points queries, int k, double* distances, std::int64_t* indices, int threads) const;
+
+  std::int32_t size() const { return static_cast<std::int32_t>(sites_.size()); }
+
+  // The kernels see the points in single precision, relative to origin().
+  packed::Tree view() const { return {nodes_.data(), points_.data(), size()}; }
+  Vec3 origin() const { return origin_; }
+  packed::Point pack(Vec3 point, std::int32_t index) const;
+
+  // Queries packed and ordered by the leaf that each falls in, so that the neighbouring lanes of
+  // a vector take the same way through the tree.
+  struct Batch {
+    std::vector<packed::Point> points;  // `index` is a place in view().points near the query
+    std::vector<std::int32_t> source;   // the place in `queries`
+  };
+  Batch batch(Points queries) const;
+
+ private:
+  struct Site {
+    Vec3 point;
+    std::int64_t index;
+  };
+  struct Box {
+    Vec3 low, high;
+
+    double squared_distance(Vec3 p) const {
+      return squared_norm(highest(highest(low - p, p - high), {}));
+    }
+  };
+  // The way down from a node. A leaf leads to itself.
+  struct Fork {
+    float at;
+    std::int32_t axis, lower;
+  };
+  struct Neighbour;
+
+  void split(std::int32_t node, std::int32_t first, std::int32_t count, int depth);
+  void query_tile(Points queries, int k, double* distances, std::int64_t* indices) const;
+  void search_exactly(Vec3 query, std::size_t k, std::vector<Neighbour>& heap) const;
+  template <class Visit>
+  void walk(std::int32_t node, Vec3 query, const double& bound, Visit&& visit) const;
+
+  Vec3 origin_;
+  std::vector<Site> sites_;
+  std::vector<Box> boxes_;
+  std::vector<packed::Point> points_;
+  std::vector<packed::Node> nodes_;
+  std::vector<Fork> forks_;
+};
+
+}  // namespace face3dx

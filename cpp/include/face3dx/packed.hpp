@@ -1,0 +1,39 @@
+// Single-precision records that the vector kernels read. Plain data only: an inline function
+// here could be compiled for AVX-512 and then be the copy that the linker keeps for everyone.
+#pragma once
+
+#include <cstdint>
+
+namespace face3dx::packed {
+
+struct Point {
+  float x, y, z;
+  std::int32_t index;
+};
+
+// A leaf holds points [first, first + count). A branch has count 0 and children first, first + 1.
+struct Node {
+  float low[3], high[3];
+  std::int32_t first, count;
+};
+
+// No tree is deeper than this, so that a search needs only a fixed stack.
+constexpr int kMaxDepth = 96;
+
+struct Tree {
+  const Node* nodes;
+  const Point* points;  // leaf by leaf; `index` is the place in the input
+  std::int32_t size;
+};
+
+// The plane normal . p = offset, and how much a point on it counts.
+struct Facet {
+  float x, y, z, offset, weight;
+};
+
+// A normal, with the mean curvature that goes with it.
+struct Relief {
+  float x, y, z, bend;
+};
+
+}  // namespace face3dx::packed

@@ -1,0 +1,103 @@
+// Distance transforms, one axis at a time. Along every axis but the last, each lane is a line.
+#pragma once
+
+#include "simd.hpp"
+#include "table.hpp"
+
+namespace face3dx::kernels {
+namespace {
+
+// Distances along the last axis alone.
+void scan_lines(const std::uint8_t* occupied, std::int64_t lines, std::int64_t length,
+                float* distances) {
+  constexpr std::int32_t kFar = 1 << 29;
+  typedef std::int32_t __attribute__((may_alias)) Steps;
+  const auto cells = static_cast<std::int32_t>(length);
+  for (std::int64_t line = 0; line < lines; ++line, occupied += length, distances += length) {
+    Steps* steps = reinterpret_cast<Steps*>(distances);
+    std::int32_t since = kFar;
+    for (std::int32_t i = 0; i < cells; ++i) steps[i] = since = (since + 1) & -!occupied[i];
+    for (std::int32_t i = cells - 1; i >= 0; --i) steps[i] = since = min(since + 1, +steps[i]);
+    for (std::int32_t i = 0; i < cells; ++i) {
+      const float steps_away = static_cast<float>(steps[i]);
+      distances[i] = steps_away + (steps[i] < kFar ? 0.0f : kInfinity);
+    }
+  }
+}
+
+void spread_manhattan(const GridTile& tile) {
+  const auto relax = [&](float* __restrict line, const float* __restrict neighbour) {
+    for (std::int64_t i = 0; i < tile.width; ++i) line[i] = min(line[i], neighbour[i] + 1);
+  };
+  float* line = tile.cells;
+  for (std::int64_t i = 1; i < tile.length; ++i, line += tile.stride) {
+    relax(line + tile.stride, line);
+  }
+  for (std::int64_t i = 1; i < tile.length; ++i, line -= tile.stride) {
+    relax(line - tile.stride, line);
+  }
+}
+
+// to[i] = min over j of from[j] + (i - j)^2, for i in [first, end) and j in [low, high].
+// The best j never falls as i rises, so the middle cell's answer splits the rest in two.
+void lower_envelope(const Floats* from, Floats* to, int first, int end, int low, int high) {
+  constexpr int kBlock = 4;
+  while (first < end) {
+    const int start = first + (end - first) / (2 * kBlock) * kBlock;
+    Floats best[kBlock], at_first = splat(kInfinity), at_last = splat(-kInfinity);
+    for (Floats& value : best) value = splat(kInfinity);
+    Floats place = splat(static_cast<float>(low)), apart = place - static_cast<float>(start);
+    for (int j = low; j <= high; ++j, place += 1, apart += 1) {
+#pragma GCC unroll 4
+      for (int i = 0; i < kBlock; ++i) {
+        const Floats step = apart - static_cast<float>(i), value = fma(step, step, from[j]);
+        if (i == 0) at_first = value < best[i] ? place : at_first;
+        if (i == kBlock - 1) at_last = value < best[i] ? place : at_last;
+        best[i] = min(best[i], value);
+      }
+    }
+    for (int i = 0; i < min(kBlock, end - start); ++i) to[start + i] = best[i];
+    // Lanes with nothing occupied have no say.
+    const auto bounded = [&](float j) {
+      return static_cast<int>(min(max(j, 1.f * low), 1.f * high));
+    };
+    if (first < start) {
+      const float last = highest(at_first < kInfinity ? at_first : Floats{});
+      lower_envelope(from, to, first, start, low, bounded(last));
+    }
+    first = start + kBlock;
+    if (first < end) low = bounded(lowest(at_last >= 0 ? at_last : splat(kInfinity)));
+  }
+}
+
+void spread_euclidean(const GridTile& tile) {
+  const auto length = static_cast<int>(tile.length);
+  Floats* from = reinterpret_cast<Floats*>(tile.scratch);
+  Floats* to = from + length;
+  for (std::int64_t first = 0; first < tile.width; first += kLanes) {
+    const auto lanes = static_cast<int>(min<std::int64_t>(kLanes, tile.width - first));
+    for (int i = 0; i < length; ++i) {
+      const float* cells = tile.cells + i * tile.stride + first;
+      Floats distance = splat(kInfinity);
+      if (lanes == kLanes) {
+        distance = load(cells);
+      } else {
+        for (int lane = 0; lane < lanes; ++lane) distance[lane] = cells[lane];
+      }
+      from[i] = distance * distance;
+    }
+    lower_envelope(from, to, 0, length, 0, length - 1);
+    for (int i = 0; i < length; ++i) {
+      float* cells = tile.cells + i * tile.stride + first;
+      const Floats distance = sqrt(to[i]);
+      if (lanes == kLanes) {
+        store(cells, distance);
+      } else {
+        for (int lane = 0; lane < lanes; ++lane) cells[lane] = distance[lane];
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace face3dx::kernels

@@ -1,0 +1,108 @@
+// One machine vector of floats, on the GCC and Clang vector extensions.
+#pragma once
+
+#include <cstdint>
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+
+#define FACE3DX_INLINE inline __attribute__((always_inline))
+
+namespace face3dx::kernels {
+namespace {
+
+#if defined(__AVX512F__)
+constexpr int kLanes = 16;
+#elif defined(__AVX2__)
+constexpr int kLanes = 8;
+#else
+constexpr int kLanes = 4;
+#endif
+
+using Floats = float __attribute__((vector_size(4 * kLanes)));
+using Ints = std::int32_t __attribute__((vector_size(4 * kLanes)));
+
+constexpr float kInfinity = __builtin_inff();
+
+FACE3DX_INLINE Floats splat(float value) { return value - Floats{}; }
+FACE3DX_INLINE Ints splat(std::int32_t value) { return value - Ints{}; }
+
+template <class T>
+FACE3DX_INLINE T min(T a, T b) {
+  return a < b ? a : b;
+}
+
+template <class T>
+FACE3DX_INLINE T max(T a, T b) {
+  return a > b ? a : b;
+}
+
+// fma(a, b, c) is a * b + c. Bit i of below(a, b) is a[i] < b[i].
+#if defined(__AVX512F__)
+FACE3DX_INLINE Floats fma(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
+FACE3DX_INLINE Floats sqrt(Floats a) { return _mm512_maskz_sqrt_ps(0xffff, a); }
+FACE3DX_INLINE unsigned below(Floats a, Floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
+#elif defined(__AVX2__)
+FACE3DX_INLINE Floats fma(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
+FACE3DX_INLINE Floats sqrt(Floats a) { return _mm256_sqrt_ps(a); }
+FACE3DX_INLINE unsigned below(Floats a, Floats b) { return _mm256_movemask_ps(Floats(a < b)); }
+#elif defined(__x86_64__)
+FACE3DX_INLINE Floats fma(Floats a, Floats b, Floats c) { return a * b + c; }
+FACE3DX_INLINE Floats sqrt(Floats a) { return _mm_sqrt_ps(a); }
+FACE3DX_INLINE unsigned below(Floats a, Floats b) { return _mm_movemask_ps(Floats(a < b)); }
+#elif defined(__aarch64__)
+FACE3DX_INLINE Floats fma(Floats a, Floats b, Floats c) { return vfmaq_f32(c, a, b); }
+FACE3DX_INLINE Floats sqrt(Floats a) { return vsqrtq_f32(a); }
+FACE3DX_INLINE unsigned below(Floats a, Floats b) {
+  return vaddvq_u32(uint32x4_t((a < b) & Ints{1, 2, 4, 8}));
+}
+#else
+#error "face3dx builds for x86-64 and 64-bit Arm"
+#endif
+
+FACE3DX_INLINE Floats abs(Floats a) { return Floats(Ints(a) & 0x7fffffff); }
+
+FACE3DX_INLINE Floats load(const float* from) {
+  Floats value;
+  __builtin_memcpy(&value, from, sizeof value);
+  return value;
+}
+
+FACE3DX_INLINE void store(float* to, Floats value) { __builtin_memcpy(to, &value, sizeof value); }
+
+FACE3DX_INLINE Ints lane_numbers() {
+  Ints numbers = {};
+  for (int lane = 0; lane < kLanes; ++lane) numbers[lane] = lane;
+  return numbers;
+}
+
+// Combines all lanes pairwise: halves, then quarters, and so on.
+template <int kApart = kLanes / 2, class Combine>
+FACE3DX_INLINE float reduce(Floats a, Combine combine) {
+  if constexpr (kApart == 0) {
+    return a[0];
+  } else {
+    Floats partner = {};
+#pragma GCC unroll 16
+    for (int lane = 0; lane < kLanes; ++lane) partner[lane] = a[lane ^ kApart];
+    return reduce<kApart / 2>(combine(a, partner), combine);
+  }
+}
+
+FACE3DX_INLINE float sum(Floats a) {
+  return reduce(a, [](Floats left, Floats right) { return left + right; });
+}
+
+FACE3DX_INLINE float lowest(Floats a) {
+  return reduce(a, [](Floats left, Floats right) { return min(left, right); });
+}
+
+FACE3DX_INLINE float highest(Floats a) {
+  return reduce(a, [](Floats left, Floats right) { return max(left, right); });
+}
+
+}  // namespace
+}  // namespace face3dx::kernels

@@ -1,0 +1,28 @@
+// Compiled once for each instruction set. Everything but the table has internal linkage, so the
+// linker cannot hand one set's code to another's callers.
+#include "table.hpp"
+
+#include "alignment.hpp"
+#include "field.hpp"
+#include "grid_distances.hpp"
+#include "nearest.hpp"
+#include "patches.hpp"
+#include "row_distances.hpp"
+
+namespace face3dx::kernels {
+
+constinit const Table FACE3DX_TABLE = {
+    .nearest = nearest,
+    .icp_sums = icp_sums,
+    .fit_patches = fit_patches,
+    .field_sums = field_sums,
+    .relief_sums = relief_sums,
+    .l1 = row_distances<L1>,
+    .sum_l2 = row_distances<SumL2>,
+    .sum_cosine = row_distances<SumCosine>,
+    .scan_lines = scan_lines,
+    .spread_manhattan = spread_manhattan,
+    .spread_euclidean = spread_euclidean,
+};
+
+}  // namespace face3dx::kernels

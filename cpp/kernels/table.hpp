@@ -1,0 +1,123 @@
+// The vector kernels' interface. Each works on one tile, on one thread, and allocates nothing.
+#pragma once
+
+#include <cstdint>
+
+#include "face3dx/packed.hpp"
+
+namespace face3dx::kernels {
+
+using packed::Point;
+
+constexpr int kMaxLanes = 16;
+constexpr int kMaxNeighbours = 96;  // beyond this, a heap beats insertion into a sorted list
+
+struct Motion {
+  float rows[3][3], shift[3];
+};
+
+// The normal equations of a small turn and shift: the upper triangle, then the right-hand side.
+struct PlaneSums {
+  double values[6][7];
+};
+
+// Weighted sums over source points p and their gaps g to the target.
+struct PointSums {
+  double weight, p[3], g[3], pp[3][3], pg[3][3];
+};
+
+struct IcpTile {
+  packed::Tree target;
+  const Point* normals;  // in the tree's order; null for point to point
+  Point* source;         // `index` is the last match, and is updated
+  int count;
+  Motion motion;  // sums are taken about motion.shift
+  float max_squared_distance, inverse_scale;
+};
+
+struct IcpSums {
+  PointSums point;
+  PlaneSums plane;
+  double pairs, squared_distance;
+};
+
+struct Patch {
+  float offset[3], normal[3], direction[3], k1, k2, roughness, neighbours;
+};
+
+struct PatchTile {
+  packed::Tree tree;
+  const Point* point_normals;  // in the tree's order, or null
+  const Point* centres;
+  const Point* sides;  // needed with point_normals
+  const float* radii;
+  int count;
+};
+
+struct Field {
+  float corner[3], inverse_cell;
+  std::int32_t cells[3];
+  const std::int32_t* nearest;
+  const packed::Facet* facets;
+  const packed::Relief*
+      blanks;  // each facet's own curvature, and its normal with relief smoothed away
+};
+
+struct FieldTile {
+  Field field;
+  const Point* points;
+  const packed::Relief* normals;
+  int count;
+  Motion motion;
+  float scale;
+};
+
+// Weighted sums over the scene's points; "ours" is the shape's relief and "theirs" the scene's.
+struct Products {
+  float ours, theirs, both;
+};
+struct ReliefSums {
+  float weight, fit, our_bend, their_bend;
+  Products leans, bends;
+};
+
+struct RowTile {
+  const float* a;
+  const float* b;
+  std::int64_t a_count, b_count, length;
+  double* distances;  // added to
+  std::int64_t distances_stride;
+  float* scratch;  // (a_count + kMaxBlock) * kRowChunk floats, aligned to 64 bytes
+};
+constexpr int kRowChunk = 1536, kMaxBlock = 8;
+
+// `length` cells along an axis, `stride` apart, for each of `width` adjacent lines.
+struct GridTile {
+  float* cells;
+  std::int64_t length, stride, width;
+  float* scratch;  // 2 * length * kMaxLanes floats, aligned to 64 bytes
+};
+
+struct Table {
+  // Fills the places of the k nearest points for each query (-1 if undecided), and the squared
+  // distance within which there is no other. The tree must have more than k points.
+  void (*nearest)(packed::Tree, const Point* queries, int count, int k, std::int32_t* places,
+                  float* clearance);
+  void (*icp_sums)(const IcpTile&, IcpSums&);
+  void (*fit_patches)(const PatchTile&, Patch*);
+  void (*field_sums)(const FieldTile&, PlaneSums&);
+  ReliefSums (*relief_sums)(const FieldTile&);
+  void (*l1)(const RowTile&);
+  void (*sum_l2)(const RowTile&);
+  void (*sum_cosine)(const RowTile&);
+  void (*scan_lines)(const std::uint8_t* occupied, std::int64_t lines, std::int64_t length,
+                     float* distances);
+  void (*spread_manhattan)(const GridTile&);
+  void (*spread_euclidean)(const GridTile&);
+};
+
+extern const Table baseline, avx2, avx512;
+
+const Table& active();
+
+}  // namespace face3dx::kernels

@@ -1,0 +1,84 @@
+#include "face3dx/curvature.hpp"
+
+#include "distinct.hpp"
+#include "orientation.hpp"
+
+namespace face3dx {
+namespace {
+
+constexpr int kLinks = 12;           // neighbours that set a bare point's spacing and orientation
+constexpr double kFewestPoints = 7;  // a quadric has six coefficients
+constexpr double kSpacingsReach = 1.9;  // the default radius over the last link or longest edge
+
+void fit_with_enough_points(const KdTree& tree, const PatchRequest& fallback, double radius,
+                            Patch* patches, int threads) {
+  if (radius == 0) return fit_patches(tree, fallback, patches, threads);
+  const std::vector<double> asked(fallback.centres.size(), radius);
+  fit_patches(tree, {fallback.centres, asked, fallback.sides, fallback.point_normals}, patches,
+              threads);
+
+  std::vector<std::size_t> starved;
+  std::vector<Vec3> centres, sides;
+  std::vector<double> radii;
+  for (std::size_t i = 0; i < asked.size(); ++i) {
+    if (patches[i].neighbours >= kFewestPoints) continue;
+    starved.push_back(i);
+    centres.push_back(fallback.centres[i]);
+    radii.push_back(std::max(radius, fallback.radii[i]));
+    if (!fallback.sides.empty()) sides.push_back(fallback.sides[i]);
+  }
+  if (starved.empty()) return;
+  std::vector<Patch> wider(starved.size());
+  fit_patches(tree, {centres, radii, sides, fallback.point_normals}, wider.data(), threads);
+  for (std::size_t i = 0; i < starved.size(); ++i) patches[starved[i]] = wider[i];
+}
+
+void on_cloud(Points points, double radius, Patch* patches, int threads) {
+  const KdTree tree(points);
+  const int k = std::min(kLinks, tree.size());
+  std::vector<double> distances(k * points.size()), radii(points.size());
+  std::vector<std::int64_t> links(distances.size());
+  tree.query(points, k, distances.data(), links.data(), threads);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    radii[i] = kSpacingsReach * distances[(i + 1) * k - 1];
+  }
+  fit_with_enough_points(tree, {points, radii}, radius, patches, threads);
+  orient({patches, points.size()}, links);
+}
+
+void on_mesh(const Distinct& places, std::span<const Triangle> triangles, double radius,
+             Patch* patches, int threads) {
+  const Points points = places.points;
+  std::vector<Vec3> normals(points.size());
+  std::vector<double> radii(points.size());
+  for (const Triangle& triangle : triangles) {
+    const auto at = [&](int corner) { return places.of_point[triangle[corner % 3]]; };
+    const Vec3 area = cross(points[at(1)] - points[at(0)], points[at(2)] - points[at(0)]);
+    for (int corner = 0; corner < 3; ++corner) {
+      const double edge = squared_norm(points[at(corner + 1)] - points[at(corner)]);
+      normals[at(corner)] += area;
+      for (const int end : {at(corner), at(corner + 1)}) radii[end] = std::max(radii[end], edge);
+    }
+  }
+  for (Vec3& normal : normals) normal = normalized(normal);
+  for (double& reach : radii) reach = kSpacingsReach * std::sqrt(reach);
+  fit_with_enough_points(KdTree(points), {points, radii, normals, normals}, radius, patches,
+                         threads);
+}
+
+}  // namespace
+
+void curvature(Points points, std::span<const Triangle> triangles, double radius, Patch* patches,
+               int threads) {
+  // Repeated points would crowd the real neighbours out, so each place is fitted once.
+  const Distinct places(points);
+  if (triangles.empty()) {
+    on_cloud(places.points, radius, patches, threads);
+  } else {
+    on_mesh(places, triangles, radius, patches, threads);
+  }
+  // A place's number is never above its point's, so going backwards overwrites nothing in use.
+  for (std::size_t i = points.size(); i-- > 0;) patches[i] = patches[places.of_point[i]];
+}
+
+}  // namespace face3dx

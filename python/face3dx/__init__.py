@@ -1,0 +1,56 @@
+"""3-D face recognition: scan files in, identities and honest error rates out."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from face3dx.errors import Face3dxError, InputError, NoFaceError
+    from face3dx.evaluation import evaluate
+    from face3dx.experts import Expert
+    from face3dx.geometry import KDTree, curvature, distance_matrix, distance_transform, icp
+    from face3dx.recognition import PRESETS, Model, Preset, Recognizer, load_model, register, train
+    from face3dx.registration import Face, Registration
+    from face3dx.scans import Dataset, Scan, load_dataset, read_scan
+
+__all__ = [
+    "PRESETS",
+    "Dataset",
+    "Expert",
+    "Face",
+    "Face3dxError",
+    "InputError",
+    "KDTree",
+    "Model",
+    "NoFaceError",
+    "Preset",
+    "Recognizer",
+    "Registration",
+    "Scan",
+    "curvature",
+    "distance_matrix",
+    "distance_transform",
+    "evaluate",
+    "icp",
+    "load_dataset",
+    "load_model",
+    "read_scan",
+    "register",
+    "train",
+]
+
+# In the order of their imports, so that a name loads no more than it needs.
+_PACKAGES = ("errors", "geometry", "scans", "registration", "experts", "recognition", "evaluation")
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, which keeps `face3dx --help` instant."""
+    if name == "__version__":
+        return import_module("importlib.metadata").version("face3dx")
+    for package in _PACKAGES if name in __all__ else ():
+        if hasattr(module := import_module(f"face3dx.{package}"), name):
+            return globals().setdefault(name, getattr(module, name))
+    raise AttributeError(f"module 'face3dx' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

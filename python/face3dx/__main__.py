@@ -1,0 +1,3 @@
+from face3dx.cli import main
+
+main()

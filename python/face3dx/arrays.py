@@ -1,0 +1,87 @@
+"""The array type of all annotations, and the checks that array arguments go through."""
+
+import operator
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from face3dx.errors import InputError
+
+Array = NDArray[Any]
+
+# Squared distances must fit single precision.
+LARGEST_COORDINATE = 1e15
+
+
+def as_numbers(values: ArrayLike, name: str, dtype: DTypeLike | None = np.float64) -> Array:
+    """A contiguous, aligned array of real numbers; the same array if it is one already."""
+    try:
+        array = np.asarray(values)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} is not an array: {error}") from error
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"{name} must hold real numbers, not {array.dtype}")
+    with np.errstate(over="ignore"):
+        return np.require(array, dtype, ["C", "A"])
+
+
+def as_points(values: ArrayLike, name: str, allow_empty: bool = False) -> Array:
+    """Finite float64 points, (n, 3)."""
+    points = as_numbers(values, name)
+    if points.ndim != 2 or points.shape[1] != 3:
+        raise InputError(f"{name} must have the shape (n, 3), not {points.shape}")
+    if not (len(points) or allow_empty):
+        raise InputError(f"{name} is empty")
+    if len(points) and not max(points.max(), -points.min()) <= LARGEST_COORDINATE:
+        raise InputError(f"{name} holds NaN, infinity or a value beyond {LARGEST_COORDINATE:g}")
+    return points
+
+
+def as_triangles(values: ArrayLike, vertices: int) -> Array:
+    triangles = as_numbers(values, "triangles", None)
+    if not triangles.size:
+        return np.empty((0, 3), np.int64)
+    if triangles.ndim != 2 or triangles.shape[1] != 3 or triangles.dtype.kind not in "iu":
+        raise InputError("triangles must be integers of the shape (m, 3)")
+    if triangles.min() < 0 or triangles.max() >= vertices:
+        raise InputError(f"triangles must refer to the points 0 to {vertices - 1}")
+    return triangles.astype(np.int64, copy=False)
+
+
+def as_count(value: Any, name: str, least: int = 1) -> int:
+    try:
+        if least <= operator.index(value) < 2**31:
+            return operator.index(value)
+    except TypeError:
+        pass
+    raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+
+
+def as_length(value: Any, name: str, allow_zero: bool = False) -> float:
+    if isinstance(value, int | float | np.integer | np.floating) and (
+        value > 0 or (allow_zero and value == 0)
+    ):
+        return float(value)
+    raise InputError(f"{name} must be a positive number, not {value!r}")
+
+
+def as_choice(value: Any, name: str, choices: Collection[str]) -> str:
+    if isinstance(value, str) and value in choices:
+        return value
+    raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+
+
+def unit_vectors(vectors: Array) -> Array:
+    """Along the last axis. A zero vector stays zero."""
+    lengths = lengths_of(vectors)[..., None]
+    return vectors / np.where(lengths > 0, lengths, 1)
+
+
+def lengths_of(vectors: Array) -> Array:
+    return np.sqrt(dots(vectors, vectors))
+
+
+def dots(a: Array, b: Array) -> Array:
+    return np.einsum("...i,...i->...", a, b)

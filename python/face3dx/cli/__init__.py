@@ -1,0 +1,28 @@
+"""The command line. Each command imports the library itself, so that --help is instant."""
+
+import sys
+
+import typer
+
+from face3dx.cli import commands
+from face3dx.errors import Face3dxError
+
+app = typer.Typer(
+    help="3-D face recognition: scan files in, identities and honest error rates out.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # they print local variables, which are face data here
+)
+for command in (commands.demo, commands.evaluate, commands.train, commands.inspect):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="face3dx")
+    except Face3dxError as error:
+        from face3dx.cli.terminal import tell
+
+        tell(f"error: {error}")
+        sys.exit(2)

@@ -1,0 +1,144 @@
+"""Each command parses its arguments, calls the library and prints."""
+
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import face3dx as fx
+from face3dx.cli import options as o
+
+
+def demo(
+    out: Annotated[Path | None, Option(metavar="FOLDER", help="Keep the scans here.")] = None,
+    json_file: o.JsonFile = None,
+) -> None:
+    """Make synthetic people, write their scans, and recognise them."""
+    from face3dx.cli import printing, terminal
+    from face3dx.demo import write_dataset
+
+    terminal.check_json_output(json_file)
+    with tempfile.TemporaryDirectory() as scratch, terminal.working():
+        write_dataset(out or scratch)
+        result = fx.evaluate(out or scratch)
+    if terminal.deliver({"synthetic": True} | result.as_dict(), json_file):
+        printing.print_evaluation(result)
+        terminal.say("These people are synthetic, so the figures say nothing about real faces.")
+        terminal.say("For your own scans, put each person's in a folder of their own and run:")
+        terminal.say("    face3dx evaluate my_scans/")
+
+
+def evaluate(
+    dataset: o.DatasetPath,
+    train: Annotated[
+        Path | None, Option(metavar="DATASET", help="Learn from these people.")
+    ] = None,
+    model: o.ModelFile = None,
+    preset: o.PresetName = None,
+    shape_only: o.ShapeOnly = False,
+    no_landmarks: o.NoLandmarks = False,
+    color: o.Color = None,
+    intrinsics: o.Intrinsics = None,
+    landmarks: o.Landmarks = None,
+    depth_scale: o.DepthScale = 1.0,
+    unit: o.Unit = None,
+    jobs: o.Jobs = -1,
+    json_file: o.JsonFile = None,
+) -> None:
+    """Identify each probe among the gallery, and print the rank-1 rates."""
+    reading = o.reading_options(locals())
+    from face3dx.cli import printing, terminal
+
+    terminal.check_json_output(json_file)
+    with terminal.working():
+        result = fx.evaluate(
+            fx.load_dataset(dataset, **reading),
+            preset=preset,
+            model=fx.load_model(model) if model else None,
+            train=fx.load_dataset(train, **reading) if train else None,
+            n_jobs=jobs,
+        )
+    if terminal.deliver(result.as_dict(), json_file):
+        printing.print_evaluation(result)
+    else:
+        for warning in result.warnings:
+            terminal.tell(f"WARNING: {warning}")
+
+
+def train(
+    dataset: o.DatasetPath,
+    model: Annotated[Path, Argument(metavar="MODEL", help="The model file to write.")],
+    preset: o.PresetName = None,
+    shape_only: o.ShapeOnly = False,
+    no_landmarks: o.NoLandmarks = False,
+    color: o.Color = None,
+    intrinsics: o.Intrinsics = None,
+    landmarks: o.Landmarks = None,
+    depth_scale: o.DepthScale = 1.0,
+    unit: o.Unit = None,
+    jobs: o.Jobs = -1,
+    json_file: o.JsonFile = None,
+) -> None:
+    """Learn a model from the scans with the role train or, if there are none, from all."""
+    reading = o.reading_options(locals())
+    from face3dx.cli import terminal
+    from face3dx.recognition.model_file import check_model_output
+
+    terminal.check_json_output(json_file, besides=model)
+    check_model_output(model)
+    data = fx.load_dataset(dataset, **reading).for_training()
+    with terminal.working():
+        learned = fx.train(data.scans, data.subjects, preset or "default", jobs)
+    learned.save(model)
+    result = {
+        "model": str(model),
+        "preset": learned.preset.name,
+        "subjects": len(learned.subjects),
+        "experts": list(learned.fitted),
+        "notes": list(learned.notes),
+    }
+    if terminal.deliver(result, json_file):
+        for line in (*learned.notes, f"Learned from {len(learned.subjects)} people: {model}"):
+            terminal.say(line)
+
+
+def inspect(
+    scan: Annotated[Path, Argument(metavar="SCAN", help="A mesh, point cloud or depth image.")],
+    out: Annotated[
+        Path | None, Option(metavar="PICTURE.png", help="By default, SCAN.inspect.png here.")
+    ] = None,
+    model: o.ModelFile = None,
+    shape_only: o.ShapeOnly = False,
+    no_landmarks: o.NoLandmarks = False,
+    color: o.Color = None,
+    intrinsics: o.Intrinsics = None,
+    landmarks: o.Landmarks = None,
+    depth_scale: o.DepthScale = 1.0,
+    unit: o.Unit = None,
+    json_file: o.JsonFile = None,
+) -> None:
+    """Draw a scan, its landmarks and each representation."""
+    reading = o.reading_options(locals())
+    from face3dx.cli import terminal
+    from face3dx.reporting import check_picture_output, inspection_figure, save_picture
+
+    picture = out or Path(f"{scan.stem}.inspect.png")
+    terminal.check_json_output(json_file, besides=picture)
+    check_picture_output(picture)
+    read = fx.read_scan(scan, **reading)
+    try:
+        face = fx.register(read, fx.load_model(model) if model else None)
+    except fx.NoFaceError as error:
+        save_picture(inspection_figure(read, None), picture)
+        raise fx.NoFaceError(f"{error}. The scan is drawn in {picture}") from error
+    save_picture(inspection_figure(read, face), picture)
+    places = {name: place.tolist() for name, place in face.landmarks.items()}
+    result = {"path": str(scan), "points": len(read.points), "seen": face.seen.mean()}
+    if terminal.deliver(result | {"landmarks": places, "picture": str(picture)}, json_file):
+        terminal.say(
+            f"{scan}: {len(read.points):,} points, {face.seen.mean():.0%} of the face seen"
+        )
+        rows = [(name, *(f"{value:.6g}" for value in place)) for name, place in places.items()]
+        terminal.show_table(["Landmark", "x", "y", "z"], rows)
+        terminal.say(f"Picture: {picture}")

@@ -1,0 +1,94 @@
+"""Results go to stdout, and progress and problems to stderr. Users' text is never markup."""
+
+import json
+import logging
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
+
+from face3dx.errors import InputError
+from face3dx.files import check_output, writing
+from face3dx.progress import showing_progress
+
+out = Console(markup=False, emoji=False, highlight=False)
+err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+def plain(text: object) -> str:
+    """With control characters spelled out, so that a name cannot steer the terminal."""
+    unsafe = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+    return re.sub(unsafe, lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    out.print(plain(text), style=style, soft_wrap=True)
+
+
+def tell(text: str) -> None:
+    err.print(plain(text), soft_wrap=True)
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for number, title in enumerate(header):
+        table.add_column(plain(title), justify="right" if number else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    out.print(table)
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(f"warning: {record.getMessage()}")
+
+
+@contextmanager
+def working() -> Iterator[None]:
+    """Show progress bars, and a line for each scan that fails."""
+    handler, log = _Warnings(), logging.getLogger("face3dx")
+    log.addHandler(handler)
+    bars = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=err)
+
+    def display(items: Iterable[Any], total: int, description: str) -> Iterator[Any]:
+        bars.start()
+        task = bars.add_task(description, total=total)
+        for item in items:
+            bars.advance(task)
+            yield item
+
+    try:
+        with showing_progress(display):
+            yield
+    finally:
+        if bars.tasks:
+            bars.stop()
+        log.removeHandler(handler)
+
+
+def check_json_output(target: str | None, besides: Path | None = None) -> None:
+    if target is None or target == "-":
+        return
+    if besides and besides.resolve() == Path(target).resolve():
+        raise InputError("is named for two outputs").about(target)
+    check_output(target, "a face3dx result", lambda start: b'"face3dx":' in start[:20])
+
+
+def deliver(result: dict[str, Any], target: str | None) -> bool:
+    """Write the JSON that was asked for. True if stdout is left for people to read."""
+    from face3dx import __version__
+
+    text = json.dumps({"face3dx": __version__} | result, indent=1, allow_nan=False) + "\n"
+    if target == "-":
+        sys.stdout.write(text)
+    elif target is not None:
+        with writing(target) as file:
+            file.write(text.encode())
+    return target != "-"

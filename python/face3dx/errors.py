@@ -1,0 +1,24 @@
+"""Every error that input can cause."""
+
+from typing import Self
+
+
+class Face3dxError(Exception):
+    """The base of all errors that input can cause."""
+
+    source: str | None = None  # the file or scan that it is about
+
+    def about(self, source: object) -> Self:
+        """Name the file at the start of the message, unless one is named already."""
+        if self.source is None and source is not None:
+            self.source = str(source)
+            self.args = (f"{source}: {self}",)
+        return self
+
+
+class InputError(Face3dxError, ValueError):
+    """An argument or a file cannot be used. The message names the cause."""
+
+
+class NoFaceError(Face3dxError):
+    """A scan was read, but no face was found in it."""

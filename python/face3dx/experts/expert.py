@@ -1,0 +1,128 @@
+"""An expert that turns each face into a template, and compares templates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+
+from face3dx.arrays import Array, as_choice, as_length, as_numbers
+from face3dx.errors import InputError
+from face3dx.features.base import GridStep
+from face3dx.geometry import METRICS, distance_matrix
+from face3dx.registration import Face
+from face3dx.representations import Representation
+
+
+@dataclass(frozen=True, eq=False)
+class Templates:
+    """One expert's templates. Faces that it cannot describe, as without colour, have no row."""
+
+    rows: Array
+    present: Array  # for each face, whether it has a row
+
+    def padded(self, shape: tuple[int, ...]) -> Array:
+        """A row of this shape for each face, of NaN where there is none."""
+        rows = np.full((len(self.present), *shape), np.nan, np.float32)
+        rows[self.present] = self.rows.reshape(-1, *shape)
+        return rows
+
+
+@dataclass(frozen=True, eq=False)
+class Expert:
+    """A representation, optional features, and a metric.
+
+    `representation` is any function from a `Face` to an array, or to None to sit that face out.
+    `features` is any scikit-learn transformer; it gets flat rows unless its tags ask for grids.
+    `weight` is the expert's say in the SUM rule.
+    """
+
+    name: str
+    representation: Representation
+    features: Any = None
+    metric: str = "l2"
+    weight: float = 1.0
+
+    def __post_init__(self) -> None:
+        as_choice(self.metric, "metric", METRICS)
+        as_length(self.weight, "weight")
+        if not (isinstance(self.name, str) and self.name and callable(self.representation)):
+            raise InputError("an expert needs a name, and a function of a Face")
+
+    @property
+    def steps(self) -> list[Any]:
+        steps = (
+            [step for _, step in self.features.steps]
+            if isinstance(self.features, Pipeline)
+            else [self.features]
+        )
+        return [step for step in steps if step is not None and not isinstance(step, str)]
+
+    def describe(self, face: Face) -> Array | None:
+        """All that needs no training: the representation, through a fixed first step if any."""
+        description = self.representation(face)
+        if description is None:
+            return None
+        description = as_numbers(description, f"the result of {self.name}", np.float32)
+        if not np.isfinite(description).all():
+            raise InputError(f"the expert {self.name} gave NaN or infinity")
+        if self._fixed_steps:
+            return self.steps[0].transform(description[None])[0]
+        return np.atleast_1d(description)
+
+    @property
+    def learned_steps(self) -> list[Any]:
+        return self.steps[self._fixed_steps :]
+
+    @property
+    def _fixed_steps(self) -> int:
+        return int(any(isinstance(step, GridStep) for step in self.steps[:1]))
+
+    def fit(self, descriptions: Sequence[Array | None], labels: Array) -> list[Any]:
+        """Copies of the learned steps, fitted to the faces that have a description."""
+        fitted = [clone(step) for step in self.learned_steps]
+        if fitted:
+            described = self._stack(descriptions)
+            rows = described.rows
+            for step in fitted:
+                step.fit(_input_for(step, rows), labels[described.present])
+                if step is not fitted[-1]:
+                    rows = step.transform(_input_for(step, rows))
+        return fitted
+
+    def templates(self, descriptions: Sequence[Array | None], fitted: list[Any]) -> Templates:
+        described = self._stack(descriptions)
+        rows = described.rows
+        for step in fitted if len(rows) else ():
+            rows = np.asarray(step.transform(_input_for(step, rows)), np.float32)
+        if (
+            self.metric.startswith("sum_")
+            and rows.ndim == 2
+            and rows.size
+            and not rows.shape[1] % 3
+        ):
+            rows = rows.reshape(len(rows), -1, 3)
+        return Templates(rows, described.present)
+
+    def distances(self, probes: Templates, gallery: Templates, n_jobs: int | None = 1) -> Array:
+        """(probes, gallery); NaN where either has no template."""
+        distances = np.full((len(probes.present), len(gallery.present)), np.nan, np.float32)
+        if len(probes.rows) and len(gallery.rows):
+            pairs = np.ix_(probes.present, gallery.present)
+            distances[pairs] = distance_matrix(probes.rows, gallery.rows, self.metric, n_jobs)
+        return distances
+
+    def _stack(self, descriptions: Sequence[Array | None]) -> Templates:
+        rows = [row for row in descriptions if row is not None]
+        if len({row.shape for row in rows}) > 1:
+            raise InputError(f"the expert {self.name} must give one shape for every face")
+        present = np.array([row is not None for row in descriptions], bool)
+        return Templates(np.stack(rows) if rows else np.empty((0, 0), np.float32), present)
+
+
+def _input_for(step: Any, rows: Array) -> Array:
+    takes_grids = hasattr(step, "__sklearn_tags__") and get_tags(step).input_tags.three_d_array
+    return rows if takes_grids else rows.reshape(len(rows), -1)

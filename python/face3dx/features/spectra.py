@@ -1,0 +1,60 @@
+"""The lowest DFT and DCT coefficients of images and volumes (2008, section V-A).
+
+A few coefficients are a thin matrix product along each axis, far cheaper than a full transform.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from face3dx.arrays import Array, as_count, as_numbers
+from face3dx.errors import InputError
+from face3dx.features.base import GridStep
+
+
+class LowDFT(GridStep):
+    """The real parts of the lowest k × k (× k) coefficients, then the imaginary parts.
+
+    The constant term has no imaginary part, which leaves 2k² − 1 (or 2k³ − 1) values.
+    """
+
+    def __init__(self, k: int = 5) -> None:
+        self.k = k
+
+    def transform(self, X: ArrayLike) -> Array:
+        def waves(k: Array, length: int) -> Array:
+            return np.exp(-2j * np.pi * k * np.arange(length)[:, None] / length).astype(
+                np.complex64
+            )
+
+        low = _along_each_axis(X, self.k, waves)
+        return np.hstack([low.real, low.imag[:, 1:]])
+
+
+class LowDCT(GridStep):
+    """The lowest k × k coefficients of the orthonormal DCT-II."""
+
+    def __init__(self, k: int = 7) -> None:
+        self.k = k
+
+    def transform(self, X: ArrayLike) -> Array:
+        def cosines(k: Array, length: int) -> Array:
+            scale = np.sqrt(np.where(k == 0, 1, 2) / length)
+            angles = np.pi * k * (np.arange(length)[:, None] + 0.5) / length
+            return (scale * np.cos(angles)).astype(np.float32)
+
+        return _along_each_axis(X, self.k, cosines)
+
+
+def _along_each_axis(grids: ArrayLike, k: int, basis: Callable[[Array, int], Array]) -> Array:
+    values = as_numbers(grids, "X", np.float32)
+    if values.ndim < 2 or min(values.shape[1:]) < as_count(k, "k"):
+        raise InputError(f"X must hold grids with at least {k} cells a side, not {values.shape}")
+    for _ in range(values.ndim - 1):
+        matrix = basis(np.arange(k), values.shape[-1])
+        rows = values.reshape(-1, values.shape[-1])
+        # A real array times a complex matrix is a real product with twice the columns.
+        product = (rows @ matrix.view(rows.dtype)).view(matrix.dtype)
+        values = np.moveaxis(product.reshape(*values.shape[:-1], k), -1, 1)
+    return values.reshape(len(values), -1)

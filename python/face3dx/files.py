@@ -1,0 +1,72 @@
+"""Reading and writing files safely: named errors, and outputs that are whole or absent."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from face3dx.errors import Face3dxError, InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def checked_file(path: PathLike, most_bytes: int) -> Path:
+    """The path of an ordinary file that is neither empty nor too large."""
+    path = Path(path)
+    with reading(path):
+        size = path.stat().st_size
+        if not path.is_file():
+            raise InputError("not a file")
+        if not size:
+            raise InputError("the file is empty")
+        if size > most_bytes:
+            raise InputError(f"larger than the limit of {most_bytes >> 20} MiB")
+    return path
+
+
+@contextmanager
+def reading(path: PathLike, kind: str = "file") -> Iterator[None]:
+    """Turn whatever a parser raises into one line that names the file."""
+    try:
+        yield
+    except Face3dxError as error:
+        raise error.about(path) from error.__cause__
+    except Exception as error:  # parsers of damaged files raise anything at all
+        cause = getattr(error, "strerror", None) or f"not a readable {kind} ({error})"
+        raise InputError(" ".join(cause.split())[:300]).about(path) from error
+
+
+def check_output(path: PathLike, kind: str, recognise: Callable[[bytes], bool]) -> None:
+    """Refuse an output that cannot be written, or that would replace a file of another kind."""
+    path = Path(path)
+    with reading(path):
+        if not path.parent.is_dir():
+            raise InputError(f"the folder {path.parent} does not exist")
+        if not path.exists():
+            return
+        if not path.is_file():
+            raise InputError("not a file")
+        with path.open("rb") as existing:
+            start = existing.read(1024)
+        if start and not recognise(start):
+            raise InputError(f"exists and is not {kind}, so it was kept. Choose another name.")
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[IO[bytes]]:
+    """A file that only its owner can read, and that appears once it is complete."""
+    target = Path(path).resolve()
+    try:
+        handle, name = tempfile.mkstemp(dir=target.parent, prefix=".face3dx-")
+        try:
+            with os.fdopen(handle, "wb") as file:
+                yield file
+                file.flush()
+                os.fsync(handle)
+            Path(name).replace(target)
+        finally:
+            Path(name).unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}").about(path) from error

@@ -1,0 +1,58 @@
+"""Putting different matchers' distances on one scale."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from face3dx.arrays import Array
+
+TRAINING_WEIGHT = 4  # in gallery scans; it matters only in very small galleries
+
+
+@dataclass(frozen=True)
+class ScoreRange:
+    """What one matcher's distances were like between training scans."""
+
+    low: float = 0.0
+    high: float = 1.0
+    mean: float = 0.0  # between different people
+    deviation: float = 1.0
+
+    @classmethod
+    def of(cls, distances: Array, labels: Array) -> "ScoreRange":
+        """From all pairs of training scans. Without two scans of anyone, the range starts at 0."""
+        known = np.isfinite(distances) & ~np.eye(len(labels), dtype=bool)
+        same = labels[:, None] == labels
+        everything, strangers = distances[known], distances[known & ~same].astype(np.float64)
+        if not everything.any():
+            return cls()
+        low = everything.min() if (known & same).any() and np.ptp(everything) > 0 else 0
+        mean = strangers.mean() if strangers.size else everything.max()
+        # A few people give no idea of the spread, and could make it 0.
+        deviation = max(strangers.std() if strangers.size else 0, 0.05 * everything.max())
+        return cls(float(low), float(everything.max()), float(mean), float(deviation))
+
+
+def min_max(distances: Array, training: ScoreRange) -> Array:
+    """0 and 1 at the ends of the training range. A probe's distances may fall outside it."""
+    return (distances - training.low) / (training.high - training.low)
+
+
+def z_score(distances: Array, training: ScoreRange) -> Array:
+    """In deviations from each probe's mean distance to the gallery, nearly all of it strangers.
+
+    A noisy probe is far from everyone; this takes that out. It looks at no other probe.
+    """
+    known = np.isfinite(distances)
+    count = known.sum(axis=-1, keepdims=True) + TRAINING_WEIGHT
+
+    def mean_of(values: Array, prior: float) -> Array:
+        total = np.where(known, values, 0).sum(axis=-1, keepdims=True, dtype=np.float64)
+        return (total + TRAINING_WEIGHT * prior) / count
+
+    centred = distances - mean_of(distances, training.mean)
+    return centred / np.sqrt(mean_of(centred**2, training.deviation**2))
+
+
+NORMALIZERS: dict[str, Callable[[Array, ScoreRange], Array]] = {"min-max": min_max, "z": z_score}

@@ -1,0 +1,30 @@
+"""Typed, validated wrappers of the C++ core. Nothing here knows of faces."""
+
+from face3dx.geometry.alignment import IcpResult, icp
+from face3dx.geometry.cpu import instruction_set, instruction_sets, use_instruction_set
+from face3dx.geometry.grids import distance_transform, rasterize, voxel_means
+from face3dx.geometry.kdtree import KDTree
+from face3dx.geometry.matrices import METRICS, distance_matrix
+from face3dx.geometry.poses import apply_pose, procrustes
+from face3dx.geometry.shape_finder import ShapeFinder
+from face3dx.geometry.surface import Patches, curvature, fit_patches
+
+__all__ = [
+    "METRICS",
+    "IcpResult",
+    "KDTree",
+    "Patches",
+    "ShapeFinder",
+    "apply_pose",
+    "curvature",
+    "distance_matrix",
+    "distance_transform",
+    "fit_patches",
+    "icp",
+    "instruction_set",
+    "instruction_sets",
+    "procrustes",
+    "rasterize",
+    "use_instruction_set",
+    "voxel_means",
+]

@@ -1,0 +1,49 @@
+"""Operations on regular grids: distance transforms, voxel thinning and rasterising."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from face3dx import _core
+from face3dx.arrays import Array, as_choice, as_length, as_numbers, as_points, as_triangles
+from face3dx.errors import InputError
+from face3dx.threads import thread_count
+
+LONGEST_AXIS = 2**24  # single precision counts exactly up to here
+
+
+def distance_transform(
+    occupied: ArrayLike, metric: str = "manhattan", n_jobs: int | None = -1
+) -> Array:
+    """For each cell of a grid, the "manhattan" or "euclidean" distance to the nearest True one.
+
+    The result is float32, in cells, and infinity if no cell is True.
+    """
+    metric = as_choice(metric, "metric", ("manhattan", "euclidean"))
+    grid = as_numbers(occupied, "occupied", None)
+    if grid.dtype.kind == "f" and np.isnan(grid).any():
+        raise InputError("occupied holds NaN")
+    if not grid.ndim or max(grid.shape) > LONGEST_AXIS:
+        raise InputError(f"occupied must be a grid with axes of at most {LONGEST_AXIS} cells")
+    if not grid.size:
+        return np.empty(grid.shape, np.float32)
+    cells = np.atleast_1d(grid.astype(bool, copy=False).squeeze())
+    distances = _core.distance_transform(cells, metric == "euclidean", thread_count(n_jobs))
+    return distances.reshape(grid.shape)
+
+
+def voxel_means(points: ArrayLike, cell: float, values: ArrayLike | None = None) -> Array:
+    """The mean of the points, or of their (n, 3) values, in each occupied cube of a grid."""
+    points = as_points(points, "points", allow_empty=True)
+    values = points if values is None else as_points(values, "values", allow_empty=True)
+    return _core.voxel_means(points, values, max(1e-15, as_length(cell, "cell")))
+
+
+def rasterize(vertices: ArrayLike, triangles: ArrayLike, values: Array, background: Array) -> Array:
+    """Interpolate `values` over the triangles that are nearest in z, on a copy of `background`.
+
+    A vertex's x is a column of the image, and its y a row.
+    """
+    vertices = as_points(vertices, "vertices")
+    image = np.array(background, np.float32, order="C")
+    _core.rasterize(vertices, as_triangles(triangles, len(vertices)), values, image)
+    return image

@@ -1,0 +1,43 @@
+"""Exact nearest neighbours."""
+
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from face3dx import _core
+from face3dx.arrays import Array, as_count, as_numbers, as_points
+from face3dx.errors import InputError
+from face3dx.threads import thread_count
+
+MOST_NEIGHBOURS = 2**30  # in one answer: 16 GiB of distances and indices
+
+
+class KDTree:
+    """An exact search tree over (n, 3) points, of which it keeps a copy in `.points`."""
+
+    def __init__(self, points: ArrayLike) -> None:
+        self.points = as_points(points, "points").copy()
+        self.points.flags.writeable = False
+        self.core = _core.KdTree(self.points)
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return KDTree, (self.points,)
+
+    def query(self, queries: ArrayLike, k: int = 1, n_jobs: int | None = -1) -> tuple[Array, Array]:
+        """Distances and indices of the `k` points nearest to each query, nearest first.
+
+        Shapes are SciPy's: (..., 3) gives (..., k), or (...) for k = 1. Neighbours that the
+        tree does not have are at infinity, with the index `len(tree)`.
+        """
+        queries, k = as_numbers(queries, "queries"), as_count(k, "k")
+        if queries.shape[-1:] != (3,):
+            raise InputError(f"queries must have the shape (..., 3), not {queries.shape}")
+        rows = as_points(queries.reshape(-1, 3), "queries", allow_empty=True)
+        if len(rows) * k > MOST_NEIGHBOURS:
+            raise InputError(f"{len(rows)} × {k} neighbours are too many: query in parts")
+        distances, indices = self.core.query(rows, k, thread_count(n_jobs))
+        shape = queries.shape[:-1] + ((k,) if k > 1 else ())
+        return distances.reshape(shape)[()], indices.reshape(shape)[()]

@@ -1,0 +1,40 @@
+"""Rigid and similarity transforms, as 4×4 matrices."""
+
+import numpy as np
+
+from face3dx.arrays import Array
+from face3dx.errors import InputError
+
+
+def apply_pose(pose: Array, points: Array) -> Array:
+    moved = points @ pose[:3, :3].T
+    moved += pose[:3, 3]
+    return moved
+
+
+def procrustes(source: Array, target: Array, rescale: bool = False) -> Array:
+    """The least-squares transform from `source` to the corresponding `target` points.
+
+    It is a rotation and a shift, with one scale if asked; never a reflection.
+    """
+    source_centre, target_centre = source.mean(axis=0), target.mean(axis=0)
+    source, target = source - source_centre, target - target_centre
+    left, spread, right = np.linalg.svd(target.T @ source)
+    if not spread[1] > 1e-6 * spread[0]:
+        raise InputError("the points lie on one line, which leaves the rotation open")
+    signs = np.array([1, 1, np.sign(np.linalg.det(left @ right))])
+    pose = np.eye(4)
+    pose[:3, :3] = (left * signs) @ right * (spread @ signs / (source**2).sum() if rescale else 1)
+    pose[:3, 3] = target_centre - pose[:3, :3] @ source_centre
+    return pose
+
+
+def to_core(poses: Array) -> Array:
+    """The core's layout: the rotation by rows, then the shift."""
+    return np.concatenate([poses[..., :3, :3].reshape(-1, 9), poses[..., :3, 3].reshape(-1, 3)], 1)
+
+
+def from_core(rows: Array) -> Array:
+    poses = np.tile(np.eye(4), (len(rows), 1, 1))
+    poses[:, :3, :3], poses[:, :3, 3] = rows[:, :9].reshape(-1, 3, 3), rows[:, 9:12]
+    return poses

@@ -1,0 +1,64 @@
+"""The cosine and L2 distance matrices, which are matrix products and so belong to BLAS."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from face3dx.arrays import Array
+from face3dx.threads import in_threads
+
+TILE = 256  # rows of a; fixed, so that the bits do not depend on the threads
+CHUNK = 1024  # columns that are centred at a time, to stay in the cache
+# A squared distance this far below the squared norms has lost too many digits to cancellation.
+CANCELLED = 1e-2
+
+
+def cosine_matrix(a: Array, b: Array, n_jobs: int | None) -> Array:
+    def tile(a: Array, b: Array) -> Array:
+        cosines = (a @ b.T) * _inverse_lengths(a)[:, None] * _inverse_lengths(b)
+        return np.clip(1 - cosines, 0, 2)
+
+    return _by_tiles(tile, a, b, n_jobs)
+
+
+def l2_matrix(a: Array, b: Array, n_jobs: int | None) -> Array:
+    return _by_tiles(_l2_tile, a, b, n_jobs)
+
+
+def _l2_tile(a: Array, b: Array) -> Array:
+    # Faces are nearly equal: about the origin, their differences would cancel to zero.
+    centre = b[:: len(b) // 16 + 1].mean(axis=0)
+    products, a_norms, b_norms = np.zeros((len(a), len(b))), np.zeros(len(a)), np.zeros(len(b))
+    for first in range(0, a.shape[1], CHUNK):
+        columns = slice(first, first + CHUNK)
+        left, right = a[:, columns] - centre[columns], b[:, columns] - centre[columns]
+        products += left @ right.T
+        a_norms += np.vecdot(left, left)
+        b_norms += np.vecdot(right, right)
+    norms = a_norms[:, None] + b_norms
+    squared = norms - 2 * products
+    cancelled = squared < CANCELLED * norms
+    for row in np.flatnonzero(cancelled.any(axis=1)):
+        gaps = b[cancelled[row]] - a[row]
+        squared[row, cancelled[row]] = np.vecdot(gaps, gaps)
+    return np.sqrt(squared)
+
+
+def _inverse_lengths(rows: Array) -> Array:
+    lengths = np.sqrt(np.vecdot(rows, rows).astype(np.float64))
+    return np.where(lengths == 0, 0, np.where(np.isfinite(lengths), 1 / lengths, np.nan))
+
+
+def _by_tiles(
+    tile: Callable[[Array, Array], Array], a: Array, b: Array, n_jobs: int | None
+) -> Array:
+    distances = np.empty((len(a), len(b)))
+
+    def fill(corner: tuple[int, int]) -> None:
+        rows, columns = (slice(first, first + TILE) for first in corner)
+        with np.errstate(all="ignore"):
+            distances[rows, columns] = tile(a[rows], b[columns])
+
+    corners = [(i, j) for i in range(0, len(a), TILE) for j in range(0, len(b), TILE)]
+    list(in_threads(fill, corners, n_jobs if len(corners) > 1 else 1))
+    return distances

@@ -1,0 +1,94 @@
+"""Normals and curvatures, from quadric patches fitted to the points."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from face3dx import _core
+from face3dx.arrays import Array, as_length, as_points, as_triangles
+from face3dx.geometry.kdtree import KDTree
+from face3dx.threads import thread_count
+
+
+@dataclass(frozen=True, eq=False)
+class Patches:
+    """The surface around n centres. A ball with outward normals has k1 = k2 = 1 / radius."""
+
+    points: Array  # (n, 3): the centres, moved onto the fitted surface
+    normals: Array  # (n, 3)
+    direction1: Array  # (n, 3), of k1; either sign
+    direction2: Array  # (n, 3), of k2; either sign
+    k1: Array  # (n,), never below k2
+    k2: Array
+    roughness: Array  # (n,): the root mean square distance of the neighbours from the patch
+    neighbours: Array  # (n,): how many there were
+
+    def where(self, keep: Array) -> "Patches":
+        return Patches(*(values[keep] for values in vars(self).values()))
+
+    @property
+    def mean(self) -> Array:
+        return (self.k1 + self.k2) / 2
+
+    @property
+    def gaussian(self) -> Array:
+        return self.k1 * self.k2
+
+    @property
+    def shape_index(self) -> Array:
+        """0 on a cap, 0.25 on a ridge, 0.5 on a saddle or a plane, 0.75 in a rut, 1 in a cup."""
+        return 0.5 - np.arctan2(self.k1 + self.k2, self.k1 - self.k2) / np.pi
+
+
+def curvature(
+    points: ArrayLike,
+    triangles: ArrayLike | None = None,
+    radius: float | None = None,
+    n_jobs: int | None = -1,
+) -> Patches:
+    """Normals, principal curvatures and principal directions at each of (n, 3) points.
+
+    Each is fitted to the points within `radius`. Without a radius, or where it holds too few
+    points, the reach follows the local spacing. With `triangles`, normals follow their
+    winding; without, they agree with their neighbours' and point outwards.
+    """
+    points = as_points(points, "points")
+    return _patches(
+        _core.curvature(
+            points,
+            as_triangles([] if triangles is None else triangles, len(points)),
+            0.0 if radius is None else as_length(radius, "radius"),
+            thread_count(n_jobs),
+        )
+    )
+
+
+def fit_patches(
+    tree: KDTree,
+    centres: ArrayLike,
+    radius: float,
+    sides: ArrayLike | None = None,
+    n_jobs: int | None = -1,
+) -> Patches:
+    """The surface of `tree` around any centres, with normals towards `sides` if given."""
+    centres = as_points(centres, "centres", allow_empty=True)
+    sides = np.empty((0, 3)) if sides is None else as_points(sides, "sides", allow_empty=True)
+    radius = as_length(radius, "radius")
+    return _patches(_core.fit_patches(tree.core, centres, sides, radius, thread_count(n_jobs)))
+
+
+def unsigned_normals(tree: KDTree, n_jobs: int | None) -> Array:
+    """A normal for each point of the tree, at a reach that suits the cloud as a whole."""
+    sample = tree.points[:: len(tree) // 256 + 1]
+    reaches = tree.query(sample, k=max(2, min(20, len(tree))), n_jobs=1)[0][:, -1]
+    reach = float(np.median(reaches))
+    if not 0 < reach < np.inf:  # mostly repeated points
+        return curvature(tree.points, n_jobs=n_jobs).normals
+    patches = fit_patches(tree, tree.points, 1.25 * reach, n_jobs=n_jobs)
+    # A point with too few neighbours has no plane, and so must not pull.
+    return np.where(patches.neighbours[:, None] >= 3, patches.normals, 0)
+
+
+def _patches(table: Array) -> Patches:
+    return Patches(*np.split(table[:, :12], 4, axis=1), *table[:, 12:].T)

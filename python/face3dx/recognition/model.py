@@ -1,0 +1,63 @@
+"""What is learned from training scans."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from face3dx.experts import Expert, Templates
+from face3dx.files import PathLike
+from face3dx.fusion import ScoreRange
+from face3dx.recognition import model_file
+from face3dx.recognition.batch import read_and_locate
+from face3dx.recognition.preset import Description, Preset
+from face3dx.recognition.presets import DEFAULT
+from face3dx.registration import AverageFace, Face, align, starting_face
+from face3dx.scans import ScanLike
+from face3dx.threads import one_blas_thread
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    preset: Preset
+    average: AverageFace
+    # By expert. One that had nothing to learn from, such as colour, is absent and sits out.
+    fitted: Mapping[str, list[Any]]
+    ranges: Mapping[str, ScoreRange]
+    subjects: Sequence[str]  # whom it learned from, so that an evaluation can tell
+    notes: Sequence[str]  # where training had to depart from the preset
+
+    @property
+    def experts(self) -> list[Expert]:
+        return [expert for expert in self.preset.experts if expert.name in self.fitted]
+
+    def templates(self, descriptions: Sequence[Description]) -> dict[str, Templates]:
+        return {
+            expert.name: expert.templates(
+                [description.get(expert.name) for description in descriptions],
+                self.fitted[expert.name],
+            )
+            for expert in self.experts
+        }
+
+    def save(self, path: PathLike) -> None:
+        """Write the model for its owner's eyes only. Only another model file is replaced."""
+        model_file.write(path, **vars(self))
+
+    def __repr__(self) -> str:
+        return f"Model({self.preset.name!r}, learned from {len(self.subjects)} people)"
+
+    def __deepcopy__(self, memo: Any) -> "Model":
+        return self  # immutable, and scikit-learn's clone would copy it
+
+
+def load_model(path: PathLike, experts: Iterable[Expert] | Preset = ()) -> Model:
+    """Read a model. A file holds no code, so any `experts` of your own are passed again."""
+    own = experts.experts if isinstance(experts, Preset) else experts
+    return Model(**model_file.read(path, {expert.name: expert for expert in own}))
+
+
+def register(scan: ScanLike, model: Model | None = None) -> Face:
+    """Find the face, and align it to the model's average face or else to the generated one."""
+    with one_blas_thread():
+        average = model.average if model else starting_face(DEFAULT.registration)
+        return align(read_and_locate(scan), average)

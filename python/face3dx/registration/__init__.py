@@ -1,0 +1,19 @@
+"""From a scan to a face whose points correspond to those of an average face."""
+
+from face3dx.registration.average import AverageFace, starting_face
+from face3dx.registration.correspondence import align
+from face3dx.registration.crop import Crop, locate
+from face3dx.registration.face import Face
+from face3dx.registration.learning import learn_average_face
+from face3dx.registration.settings import Registration
+
+__all__ = [
+    "AverageFace",
+    "Crop",
+    "Face",
+    "Registration",
+    "align",
+    "learn_average_face",
+    "locate",
+    "starting_face",
+]

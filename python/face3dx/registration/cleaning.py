@@ -1,0 +1,29 @@
+"""What a scanner adds to a surface: spikes, floating points and noise."""
+
+import numpy as np
+
+from face3dx.arrays import Array
+from face3dx.geometry import KDTree, fit_patches
+
+NEIGHBOURS = 5
+LONELINESS = 2.5
+NOISE_REACH = 12.0  # mm; wide enough to span the steps of a depth camera
+
+
+def without_spikes(tree: KDTree) -> Array:
+    """A mask of the points that are not far lonelier than their own neighbours are.
+
+    The comparison is local because the spacing of a scan varies with its slope.
+    """
+    distances, neighbours = tree.query(tree.points, k=NEIGHBOURS, n_jobs=1)
+    reach = distances[:, -1]
+    return reach <= LONELINESS * (
+        reach[neighbours[:, 1:]] @ np.full(NEIGHBOURS - 1, 1 / (NEIGHBOURS - 1))
+    )
+
+
+def noise_and_spacing(tree: KDTree) -> tuple[float, float]:
+    """How far the points typically are from their smooth surface, and from each other."""
+    patches = fit_patches(tree, tree.points[:: len(tree) // 400 + 1], NOISE_REACH, n_jobs=1)
+    spacing = NOISE_REACH * np.sqrt(np.pi / np.median(patches.neighbours))
+    return float(np.median(patches.roughness)), float(spacing)

@@ -1,0 +1,81 @@
+"""The part of a scan that is the face, roughly posed. This needs no average face."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from face3dx.arrays import Array, dots
+from face3dx.errors import Face3dxError, NoFaceError
+from face3dx.geometry import KDTree, apply_pose, voxel_means
+from face3dx.registration.cleaning import noise_and_spacing, without_spikes
+from face3dx.registration.finder import find_face
+from face3dx.registration.from_landmarks import pose_from_landmarks
+from face3dx.scans import MILLIMETRES, Scan, likely_units
+
+# An ellipsoid around the face with room for a rough pose, in millimetres.
+CENTRE, RADII = np.array([0.0, 4, -45]), np.array([98.0, 112, 90])
+FINEST = 0.7  # mm; denser points, and repeated ones, are averaged
+FEWEST_POINTS = 150
+FEWEST_LANDMARKS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Crop:
+    points: Array  # float32 millimetres
+    colors: Array | None  # bytes; black where there is none
+    noise: float  # mm
+    spacing: float  # mm
+    crop_from_scan: Array  # 4×4, including the change of unit
+    landmarks: dict[str, Array]  # those that came with the scan, in the frame of the crop
+    name: str | None
+
+
+def locate(scan: Scan) -> Crop:
+    """Cut out the face, by the scan's landmarks if it has enough, and else by searching."""
+    try:
+        if len(scan.points) < FEWEST_POINTS:
+            raise NoFaceError(f"no face: there are only {len(scan.points)} points")
+        landmarks = scan.landmarks or {}
+        pose = pose_from_landmarks(scan) if len(landmarks) >= FEWEST_LANDMARKS else _search(scan)
+        points, colors = _cut(apply_pose(pose, scan.points), scan.colors)
+    except Face3dxError as error:
+        raise error.about(scan.name) from None
+    tree = KDTree(points)
+    sound = without_spikes(tree)
+    return Crop(
+        points.compress(sound, axis=0).astype(np.float32),
+        None if colors is None else colors.compress(sound, axis=0),
+        *noise_and_spacing(tree),
+        crop_from_scan=pose,
+        landmarks={name: apply_pose(pose, place) for name, place in landmarks.items()},
+        name=scan.name,
+    )
+
+
+def _search(scan: Scan) -> Array:
+    centre = np.median(scan.points[:: len(scan.points) // 500 + 1], axis=0)
+    for unit in [scan.unit] if scan.unit else likely_units(scan.points):
+        in_millimetres = np.diag([*[MILLIMETRES[unit]] * 3, 1])
+        in_millimetres[:3, 3] = -MILLIMETRES[unit] * centre
+        pose = find_face(apply_pose(in_millimetres, scan.points))
+        if pose is not None:
+            return pose @ in_millimetres
+    raise NoFaceError(
+        f"no face found, with lengths in {scan.unit}"
+        if scan.unit
+        else "no face found, whether lengths are in mm, cm or m"
+    )
+
+
+def _cut(points: Array, colors: Array | None) -> tuple[Array, Array | None]:
+    relative = (points - CENTRE) / RADII
+    near = dots(relative, relative) < 1
+    points = points.compress(near, axis=0)
+    if colors is not None:
+        colors = np.rint(voxel_means(points, FINEST, colors.compress(near, axis=0))).astype(
+            np.uint8
+        )
+    points = voxel_means(points, FINEST)
+    if len(points) < FEWEST_POINTS:
+        raise NoFaceError(f"too little of a face: there are only {len(points)} points on it")
+    return points, colors

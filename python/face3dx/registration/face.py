@@ -1,0 +1,25 @@
+"""A registered face."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from face3dx.arrays import Array
+from face3dx.registration.average import AverageFace
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    """In float32 millimetres: +x is the viewer's right, +y is up and +z is out of the face."""
+
+    points: Array  # (n, 3), one for each point of the average face
+    seen: Array  # (n,): measured, and not filled in from the neighbours or the other side
+    colors: Array | None  # (n, 3), from 0 to 255
+    surface: Array  # (m, 3): the cleaned points of the scan around the face
+    surface_colors: Array | None  # (m, 3) bytes; black where there is none
+    landmarks: dict[str, Array]  # in the frame and unit of the scan's points
+    face_from_scan: Array  # 4×4, including the change of unit
+    average: AverageFace
+    computed: dict[Any, Any] = field(default_factory=dict, repr=False)  # its representations
+
+    def __repr__(self) -> str:
+        return f"Face({len(self.points):,} points, {self.seen.mean():.0%} seen)"

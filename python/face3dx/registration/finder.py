@@ -1,0 +1,94 @@
+"""Finding the face in a scan that has no landmarks, in any pose."""
+
+from functools import cache
+
+import numpy as np
+
+from face3dx.arrays import Array, lengths_of
+from face3dx.geometry import KDTree, Patches, ShapeFinder, apply_pose, fit_patches, voxel_means
+from face3dx.registration.anatomy import TYPICAL
+
+# Millimetres between samples, and the reach of the patches that give their normals.
+FINE, FINE_REACH = 5.0, 12.0
+COARSE, COARSE_REACH = 11.0, 14.0
+SEED_SPACING, PAIR_REACH, BLANK_REACH = 20.0, 110.0, 45.0
+# One robust alignment step is taken at each scale.
+SEARCH_SCALES = (10, 8, 6, 5)
+REFINE_SCALES = (6, 5, 5, 4, 4, 4, 5)
+
+# Seeds are tried in rounds, the most head-like first, until the evidence leaves no doubt.
+ROUNDS = (16, 48, 128, 256, 512)
+SHORTLIST = 4
+BEYOND_DOUBT = 11.0
+# The evidence that a face needs, by the scan's roughness in millimetres: noise hides relief.
+ROUGHNESS, LEAST_EVIDENCE = (0.5, 1.0), (7.5, 5.0)
+
+
+def find_face(points: Array) -> Array | None:
+    """The pose that takes points in millimetres to the frame of the face, if there is one."""
+    cloud = KDTree(voxel_means(points, FINE))
+    coarse = _surface(cloud, voxel_means(cloud.points, COARSE), COARSE_REACH)
+    if not len(coarse.points):
+        return None
+    fine = _surface(cloud, cloud.points, FINE_REACH)
+
+    best, most = np.eye(4), 0.0
+    for seeds in np.split(_seeds(coarse), ROUNDS)[:-1]:
+        if not len(seeds) or most > BEYOND_DOUBT:
+            break
+        poses, evidence = _finder().search(coarse, seeds, SEARCH_SCALES)
+        poses, evidence = _finder().refine(fine, _distinct(poses, evidence), REFINE_SCALES)
+        if evidence.max() > most:
+            best, most = poses[evidence.argmax()], evidence.max()
+
+    near = lengths_of(apply_pose(best, fine.points)) < 80
+    roughness = np.median(fine.roughness[near]) if near.any() else 0
+    return best if most >= np.interp(roughness, ROUGHNESS, LEAST_EVIDENCE) else None
+
+
+def _surface(cloud: KDTree, centres: Array, reach: float) -> Patches:
+    patches = fit_patches(cloud, centres, reach, n_jobs=1)
+    return patches.where(patches.neighbours >= 6)
+
+
+def _seeds(scene: Patches) -> Array:
+    """Well-spread points, by how round and how well supported the surface is around them."""
+    tree = KDTree(scene.points)
+    seeds = np.unique(tree.query(voxel_means(scene.points, SEED_SPACING), n_jobs=1)[1])
+    around = fit_patches(tree, scene.points[seeds], BLANK_REACH, n_jobs=1)
+    roundness = np.sqrt(np.clip(around.gaussian, 0, 1 / 60**2)) + 0.1 * np.abs(around.mean).clip(
+        max=1 / 60
+    )
+    return seeds[np.argsort(-roundness * np.minimum(around.neighbours, 50), kind="stable")]
+
+
+def _distinct(poses: Array, evidence: Array) -> Array:
+    """The best few poses that are not the same pose twice."""
+    poses = poses[np.argsort(-evidence, kind="stable")[: 8 * SHORTLIST]]
+    places = (TYPICAL.landmarks - poses[:, None, :3, 3]) @ poses[:, :3, :3]
+    same = lengths_of(places[:, None] - places).mean(axis=2) < 8
+    return poses[~np.tril(same, -1).any(axis=1)][:SHORTLIST]
+
+
+@cache
+def _finder() -> ShapeFinder:
+    sheet = TYPICAL.surface(1.5)
+    outwards = np.cross(np.gradient(sheet, axis=1), np.gradient(sheet, axis=0)).reshape(-1, 3)
+    head = KDTree(voxel_means(sheet.reshape(-1, 3), FINE))
+
+    def sample(spacing: float, reach: float) -> Patches:
+        centres, sides = (voxel_means(sheet.reshape(-1, 3), spacing, v) for v in (None, outwards))
+        return fit_patches(head, centres, reach, sides, n_jobs=1)
+
+    shape, voters = sample(3.0, FINE_REACH), sample(COARSE, COARSE_REACH)
+    blank = sample(3.0, BLANK_REACH).normals
+    return ShapeFinder(
+        shape, blank, _weights(shape.points), voters.where(_weights(voters.points) > 0), PAIR_REACH
+    )
+
+
+def _weights(points: Array) -> Array:
+    """Highest on the nose, which is rigid and distinctive; none where hair and neck begin."""
+    x, y, z = points.T
+    on_face = (np.hypot(x / 70, (y - 3) / 82) < 1) & (z > -85)
+    return on_face * (0.5 + np.exp(-(((x / 35) ** 2 + ((y - 10) / 40) ** 2) ** 2)))

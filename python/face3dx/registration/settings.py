@@ -1,0 +1,36 @@
+"""What a preset says about registration."""
+
+from dataclasses import dataclass
+
+from face3dx.errors import InputError
+
+
+@dataclass(frozen=True)
+class Registration:
+    """Lengths are in millimetres."""
+
+    spacing: float = 2.0  # between the points of the average face
+    half_width: float = 64.0  # of the ellipse that they fill
+    half_height: float = 82.0
+    rescale: bool = False  # give every face the average size, as the 2008 paper does
+    normal_reach: float = 8.0
+    curvature_reach: float = 12.0
+    image_size: tuple[int, int] = (83, 65)  # rows and columns of the depth and texture images
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "image_size", tuple(self.image_size))
+        limits = {
+            "spacing": (0.5, 8),
+            "half_width": (20, 75),
+            "half_height": (20, 90),
+            "normal_reach": (1.5 * self.spacing, 50),
+            "curvature_reach": (1.5 * self.spacing, 50),
+        }
+        for name, (low, high) in limits.items():
+            if not low <= getattr(self, name) <= high:
+                raise InputError(f"{name} must be {low:g} to {high:g} mm")
+        if (
+            len(self.image_size) != 2
+            or not 8 <= min(self.image_size) <= max(self.image_size) <= 2048
+        ):
+            raise InputError("image_size must be rows and columns, from 8 to 2048")

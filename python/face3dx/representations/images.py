@@ -1,0 +1,33 @@
+"""The face seen from the front, as images of a fixed size."""
+
+import numpy as np
+
+from face3dx.arrays import Array
+from face3dx.geometry import rasterize
+from face3dx.registration import Face
+from face3dx.representations.memo import once_per_face
+
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+
+
+@once_per_face
+def depth_image(face: Face) -> Array:
+    """z in millimetres. Around the face, it is that of the average face."""
+    return _draw(face, face.points[:, 2], face.average.depth_image)
+
+
+@once_per_face
+def texture_image(face: Face) -> Array | None:
+    """Grey levels from 0 to 1, with their histogram equalised. Around the face, it is 0.5."""
+    if face.colors is None:
+        return None
+    grey = np.rint(face.colors @ LUMA).astype(int)
+    shares = np.bincount(grey) / len(grey)
+    equalised = (np.cumsum(shares) - shares / 2)[grey]
+    return _draw(face, equalised, np.full(face.average.settings.image_size, 0.5))
+
+
+def _draw(face: Face, values: Array, background: Array) -> Array:
+    grid = face.average.grid
+    pixels = grid.to_pixels(face.points, background.shape)
+    return rasterize(pixels, grid.triangles, values, background)

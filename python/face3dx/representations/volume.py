@@ -1,0 +1,24 @@
+"""The face as a volume of distances to its surface."""
+
+import numpy as np
+
+from face3dx.arrays import Array
+from face3dx.geometry import distance_transform
+from face3dx.registration import Face
+from face3dx.representations.memo import once_per_face
+
+CELLS = 64
+BOX = 192.0  # mm, the same for every face
+
+
+@once_per_face
+def voxels(face: Face) -> Array:
+    """The Manhattan distance, in cells, to the nearest cell with a point of the face in it.
+
+    The axes are x, y and z, and the box is centred on the mean of the points.
+    """
+    centred = face.points - face.points.mean(axis=0, dtype=np.float64)
+    cells = np.floor(CELLS * (centred / BOX + 0.5)).astype(int).clip(0, CELLS - 1)
+    occupied = np.zeros((CELLS,) * 3, bool)
+    occupied[tuple(cells.T)] = True
+    return distance_transform(occupied, n_jobs=1)

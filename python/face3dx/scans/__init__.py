@@ -1,0 +1,25 @@
+"""Scans, the files that hold them, and datasets."""
+
+from face3dx.scans.dataset import Dataset, load_dataset
+from face3dx.scans.intrinsics import Intrinsics
+from face3dx.scans.landmarks import LANDMARKS, read_landmarks
+from face3dx.scans.reading import LazyScans, ScanFile, ScanLike, as_scan, as_sources, read_scan
+from face3dx.scans.scan import Scan
+from face3dx.scans.units import MILLIMETRES, likely_units
+
+__all__ = [
+    "LANDMARKS",
+    "MILLIMETRES",
+    "Dataset",
+    "Intrinsics",
+    "LazyScans",
+    "Scan",
+    "ScanFile",
+    "ScanLike",
+    "as_scan",
+    "as_sources",
+    "likely_units",
+    "load_dataset",
+    "read_landmarks",
+    "read_scan",
+]

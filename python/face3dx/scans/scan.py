@@ -1,0 +1,106 @@
+"""A scan in memory."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from face3dx.arrays import LARGEST_COORDINATE, Array, as_choice, as_length, as_numbers
+from face3dx.errors import InputError
+from face3dx.scans.intrinsics import IntrinsicsLike, as_intrinsics
+from face3dx.scans.landmarks import as_landmarks
+from face3dx.scans.limits import MOST_POINTS
+from face3dx.scans.units import MILLIMETRES
+
+NO_DEPTH = (0, 65535)
+
+
+class Scan:
+    """Points on a surface that includes a face, in any frame.
+
+    `points` are (n, 3); those that are not finite, and a pile at (0, 0, 0), are dropped.
+    `colors` are (n, 3) RGB, as 0 to 255 or as floats from 0 to 1, and are kept as bytes; pure
+    black means that a point has no colour. `landmarks` map names to places in the same frame.
+    `unit` is "mm", "cm" or "m"; without it, registration works it out.
+    """
+
+    def __init__(
+        self,
+        points: ArrayLike,
+        colors: ArrayLike | None = None,
+        landmarks: Mapping[str, ArrayLike] | None = None,
+        *,
+        unit: str | None = None,
+        name: str | None = None,
+    ) -> None:
+        points = as_numbers(points, "points")
+        if points.ndim != 2 or points.shape[1] != 3:
+            raise InputError(f"points must have the shape (n, 3), not {points.shape}")
+        if len(points) > MOST_POINTS:
+            raise InputError(f"{len(points):,} points are over the limit of {MOST_POINTS:,}")
+        size = np.abs(points) @ np.ones(3)
+        measured = size <= LARGEST_COORDINATE
+        if np.count_nonzero(size == 0) > 1:
+            measured &= size > 0
+
+        self.points: Array = points.compress(measured, axis=0)
+        self.colors: Array | None = None
+        if colors is not None:
+            self.colors = as_colors(colors, (len(points),)).compress(measured, axis=0)
+        self.landmarks = None if landmarks is None else as_landmarks(landmarks)
+        self.unit = None if unit is None else as_choice(unit, "unit", MILLIMETRES)
+        self.name = name  # for messages
+
+    @classmethod
+    def from_depth(
+        cls,
+        depth: ArrayLike,
+        intrinsics: IntrinsicsLike,
+        color: ArrayLike | None = None,
+        depth_scale: float = 1.0,
+    ) -> "Scan":
+        """A scan in millimetres, in the camera's frame: x right, y down, z forward.
+
+        `depth_scale` is millimetres per count, and `color` is aligned to `depth`.
+        """
+        depth, camera = as_numbers(depth, "depth"), as_intrinsics(intrinsics)
+        if depth.ndim != 2:
+            raise InputError(f"depth must have the shape (rows, columns), not {depth.shape}")
+        if camera.size not in (None, depth.shape[::-1]):
+            raise InputError(
+                "the intrinsics are for {}×{} pixels, but the depth image has {}×{}".format(
+                    *camera.size or (), *depth.shape[::-1]
+                )
+            )
+        measured = (depth > NO_DEPTH[0]) & (depth != NO_DEPTH[1]) & np.isfinite(depth)
+        rows, columns = np.nonzero(measured)
+        z = depth[measured] * as_length(depth_scale, "depth_scale")
+        x, y = (columns - camera.cx) / camera.fx * z, (rows - camera.cy) / camera.fy * z
+        colors = None if color is None else as_colors(color, depth.shape)[measured]
+        return cls(np.column_stack([x, y, z]), colors, unit="mm")
+
+    def __repr__(self) -> str:
+        colour = "no colour" if self.colors is None else "colour"
+        return f"Scan({len(self.points):,} points, {colour}, {len(self.landmarks or ())} landmarks)"
+
+
+def as_colors(values: ArrayLike, shape: tuple[int, ...]) -> Array:
+    """RGB bytes, from grey, RGB or RGBA values for each place of `shape`."""
+    colors = as_numbers(values, "colors", None)
+    if colors.shape == shape:
+        colors = np.repeat(colors[..., None], 3, axis=-1)
+    if colors.shape not in ((*shape, 3), (*shape, 4)):
+        raise InputError(
+            f"the colours have the shape {colors.shape}, but must be aligned to the points or"
+            f" the depth image, with the shape {(*shape, 3)}"
+        )
+    colors = colors[..., :3]
+    if colors.dtype == np.uint8:
+        return colors
+    colors = np.nan_to_num(colors, posinf=0, neginf=0)
+    brightest = colors.max(initial=0)
+    if colors.min(initial=0) < -0.5 or brightest > 65535:
+        raise InputError("colours must lie between 0 and 1, 255 or 65535")
+    # Interpolated floats overshoot 1 a little.
+    white = 1 if colors.dtype.kind == "f" and brightest < 2 else 255 if brightest < 300 else 65535
+    return np.rint(colors * (255 / white)).clip(0, 255).astype(np.uint8)
