@@ -164,7 +164,9 @@ void fit_patches(const PatchTile& tile, Patch* patches) {
     const Bending bending = principal_curvatures(quadric, frame);
 
     const Vectors offset = (quadric.c[0] * around.radius) * frame.normal;
-    const Floats k1 = bending.k1 / around.radius, k2 = bending.k2 / around.radius;
+    // Bending that is only rounding would give a plane a random shape index.
+    const Floats unit = max(bending.k1, -bending.k2) > 1e-4f ? 1 / around.radius : Floats{};
+    const Floats k1 = unit * bending.k1 + 0, k2 = unit * bending.k2 + 0;  // + 0: never -0
     const Floats roughness = sqrt(quadric.mean_squared_error) * around.radius;
     for (int lane = 0; lane < min(kLanes, tile.count - first); ++lane) {
       Patch& patch = patches[first + lane];

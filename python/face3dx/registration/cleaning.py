@@ -1,12 +1,14 @@
 """What a scanner adds to a surface: spikes, floating points and noise."""
 
+from functools import reduce
+
 import numpy as np
 
 from face3dx.arrays import Array
 from face3dx.geometry import KDTree, fit_patches
 
-NEIGHBOURS = 5
-LONELINESS = 2.5
+NEIGHBOURS = 6
+LONELINESS = 3.0
 NOISE_REACH = 12.0  # mm; wide enough to span the steps of a depth camera
 
 
@@ -17,9 +19,7 @@ def without_spikes(tree: KDTree) -> Array:
     """
     distances, neighbours = tree.query(tree.points, k=NEIGHBOURS, n_jobs=1)
     reach = distances[:, -1]
-    return reach <= LONELINESS * (
-        reach[neighbours[:, 1:]] @ np.full(NEIGHBOURS - 1, 1 / (NEIGHBOURS - 1))
-    )
+    return reach <= LONELINESS * reduce(np.minimum, reach[neighbours.T])
 
 
 def noise_and_spacing(tree: KDTree) -> tuple[float, float]:

@@ -8,7 +8,7 @@ from face3dx.registration.average import AverageFace
 
 REACH = 14.0  # mm; the deviation of the window around a landmark
 PATCH = 40.0  # mm; its cut-off
-STIFFNESS = 0.02  # holds a landmark where the surface around it is too plain to place it
+STIFFNESS = 0.05  # holds a landmark where the surface around it is too plain to place it
 ROBUST_SCALE = 3.0  # mm
 STEPS = 5
 

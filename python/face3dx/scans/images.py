@@ -52,7 +52,10 @@ def _open(path: PathLike) -> "Image":
     from PIL import Image
 
     formats = ("PNG", "JPEG", "TIFF", "BMP", "PPM")
-    return check_pixels(Image.open(checked_file(path, MOST_SCAN_BYTES), formats=formats))
+    try:
+        return check_pixels(Image.open(checked_file(path, MOST_SCAN_BYTES), formats=formats))
+    except Image.UnidentifiedImageError:
+        raise InputError(f"not an image in one of the formats {', '.join(formats)}") from None
 
 
 def _holds_depth(image: "Image") -> bool:

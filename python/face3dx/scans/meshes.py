@@ -57,6 +57,7 @@ def _parts(path: Path) -> Iterator[tuple[Array, Array, Any]]:
         pose, name = scene.graph[node]
         geometry = scene.geometry[name]
         if isinstance(geometry, trimesh.Trimesh | trimesh.PointCloud) and len(geometry.vertices):
+            _check_complete(geometry.metadata.get("_ply_raw", {}))
             vertices = np.asarray(geometry.vertices)
             if not np.array_equal(pose, np.eye(4)):
                 vertices = vertices @ pose[:3, :3].T + pose[:3, 3]
@@ -64,6 +65,14 @@ def _parts(path: Path) -> Iterator[tuple[Array, Array, Any]]:
             if triangles.size and not 0 <= triangles.min() <= triangles.max() < len(vertices):
                 raise InputError("a triangle refers to a vertex that is not there")
             yield vertices, triangles, geometry.visual
+
+
+def _check_complete(ply_elements: dict[str, Any]) -> None:
+    """trimesh reads a text PLY that was cut short as far as it goes."""
+    for name, element in ply_elements.items():
+        columns = element.get("data")
+        if isinstance(columns, dict) and any(len(c) < element["length"] for c in columns.values()):
+            raise InputError(f"ends before the {element['length']:,} {name} rows of its header")
 
 
 def _colors(visual: Any, samples: SurfaceSamples) -> Array | None:

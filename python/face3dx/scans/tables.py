@@ -21,8 +21,9 @@ def read_text(path: PathLike) -> str:
     from charset_normalizer import from_bytes
 
     content = checked_file(path, MOST_TEXT_BYTES).read_bytes()
-    # Unrestricted, detection garbles short texts such as "José".
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    # Unrestricted, detection garbles "José". Bytes that are valid UTF-8 are so by no accident.
+    readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+    text = max(readings, key=lambda reading: reading.multi_byte_usage, default=None)
     if text is None:
         raise InputError("not text in UTF-8, UTF-16 or Windows-1252")
     return str(text).lstrip("\ufeff")

@@ -1,0 +1,60 @@
+import pickle
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial import cKDTree
+from scipy.spatial.distance import cdist
+
+import face3dx as fx
+
+pytestmark = pytest.mark.usefixtures("each_instruction_set")
+
+CLOUDS = {
+    "cube": lambda rng, n: rng.random((n, 3)),
+    "lattice with ties": lambda rng, n: rng.integers(0, 6, (n, 3)) / 2,
+    "line": lambda rng, n: rng.random((n, 1)) * (1, 2, 3),
+    "one point": lambda rng, n: np.full((n, 3), 0.3),
+    "far from the origin": lambda rng, n: rng.random((n, 3)) + 1e9,
+    "two distant clusters": lambda rng, n: rng.random((n, 3)) + 1e10 * rng.integers(0, 2, (n, 1)),
+    "all scales": lambda rng, n: rng.normal(size=(n, 3)) * 10.0 ** rng.uniform(-30, 12, (n, 1)),
+}
+
+
+@pytest.mark.parametrize("cloud", CLOUDS.values(), ids=CLOUDS)
+@given(n=st.integers(1, 700), m=st.integers(1, 70), k=st.sampled_from([1, 2, 7, 20, 130]))
+def test_distances_equal_brute_force(cloud, n, m, k):
+    rng = np.random.default_rng([n, m])
+    points, queries, k = cloud(rng, n), cloud(rng, m), min(k, n)
+    distances, indices = (a.reshape(m, k) for a in fx.KDTree(points).query(queries, k))
+    everything = cdist(queries, points)
+    assert_allclose(distances, np.sort(everything)[:, :k], rtol=1e-14)
+    assert_allclose(np.take_along_axis(everything, indices, 1), distances, rtol=1e-14)
+    assert all(len(set(row)) == k for row in indices)
+
+
+def test_differences_below_single_precision_decide():
+    rng = np.random.default_rng(0)
+    points = np.repeat(100 * rng.random((500, 3)), 2, axis=0) + rng.normal(0, 1e-9, (1000, 3))
+    queries = 100 * rng.random((3001, 3))
+    assert_array_equal(fx.KDTree(points).query(queries)[1], cKDTree(points).query(queries)[1])
+
+
+@pytest.mark.parametrize("shape", [(3,), (0, 3), (5, 3), (2, 4, 3)])
+@pytest.mark.parametrize("k", [1, 3, 9])
+def test_shapes_and_missing_neighbours_are_scipys(shape, k):
+    rng = np.random.default_rng(0)
+    points, queries = rng.random((6, 3)), rng.random(shape)
+    ours, theirs = fx.KDTree(points).query(queries, k), cKDTree(points).query(queries, k)
+    assert np.shape(ours[0]) == np.shape(theirs[0])
+    assert_allclose(ours[0], theirs[0])
+    assert_array_equal(ours[1], theirs[1])
+
+
+def test_the_tree_keeps_its_own_points_and_can_be_sent_to_a_worker():
+    points = np.eye(3)
+    tree = fx.KDTree(points)
+    points[:] = 9
+    assert pickle.loads(pickle.dumps(tree)).query([0, 1, 0]) == tree.query([0, 1, 0]) == (0, 1)
