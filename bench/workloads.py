@@ -37,7 +37,7 @@ def scan(scale=1.0):
 
 def misplaced(points):
     """Off by some 5 degrees and 4 mm, as after a rough alignment."""
-    return Rotation.from_euler("xyz", [3, -3, 2], degrees=True).apply(points) + (2, -3, 1)
+    return Rotation.from_euler("xyz", [3, -3, 2], degrees=True).apply(points) + np.array([2, -3, 1])
 
 
 @cache

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from face3dx.errors import Face3dxError, InputError, NoFaceError
-    from face3dx.evaluation import evaluate
+    from face3dx.evaluation import evaluate, study
     from face3dx.experts import Expert
+    from face3dx.fusion import Fusion
     from face3dx.geometry import KDTree, curvature, distance_matrix, distance_transform, icp
     from face3dx.recognition import PRESETS, Model, Preset, Recognizer, load_model, register, train
     from face3dx.registration import Face, Registration
@@ -18,6 +19,7 @@ __all__ = [
     "Expert",
     "Face",
     "Face3dxError",
+    "Fusion",
     "InputError",
     "KDTree",
     "Model",
@@ -35,11 +37,21 @@ __all__ = [
     "load_model",
     "read_scan",
     "register",
+    "study",
     "train",
 ]
 
 # In the order of their imports, so that a name loads no more than it needs.
-_PACKAGES = ("errors", "geometry", "scans", "registration", "experts", "recognition", "evaluation")
+_PACKAGES = (
+    "errors",
+    "geometry",
+    "scans",
+    "registration",
+    "experts",
+    "fusion",
+    "recognition",
+    "evaluation",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -14,7 +14,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # they print local variables, which are face data here
 )
-for command in (commands.demo, commands.evaluate, commands.train, commands.inspect):
+for command in (commands.demo, commands.evaluate, commands.study, commands.train, commands.inspect):
     app.command()(command)
 
 

@@ -31,11 +31,24 @@ def demo(
 
 def evaluate(
     dataset: o.DatasetPath,
-    train: Annotated[
-        Path | None, Option(metavar="DATASET", help="Learn from these people.")
-    ] = None,
+    train: o.TrainingSet = None,
     model: o.ModelFile = None,
     preset: o.PresetName = None,
+    protocol: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            help="roles, E1 to E4, E1', S1 to S5, sessions, all-vs-all or neutral-vs-non-neutral.",
+        ),
+    ] = "roles",
+    pairs: Annotated[
+        Path | None, Option(metavar="FILE", help="Score these pairs: a table or a .npy mask.")
+    ] = None,
+    all_pairs: Annotated[bool, Option("--all-pairs", help="Use no shortlist.")] = False,
+    by: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Print rank-1 by this manifest column.")
+    ] = None,
+    embeddings: o.Embeddings = None,
     shape_only: o.ShapeOnly = False,
     no_landmarks: o.NoLandmarks = False,
     color: o.Color = None,
@@ -46,7 +59,7 @@ def evaluate(
     jobs: o.Jobs = -1,
     json_file: o.JsonFile = None,
 ) -> None:
-    """Identify each probe among the gallery, and print the rank-1 rates."""
+    """Identify each probe among the gallery, and print rank-1 and error rates."""
     reading = o.reading_options(locals())
     from face3dx.cli import printing, terminal
 
@@ -58,12 +71,46 @@ def evaluate(
             model=fx.load_model(model) if model else None,
             train=fx.load_dataset(train, **reading) if train else None,
             n_jobs=jobs,
+            protocol=protocol,
+            pairs=pairs,
+            embeddings=o.embedding_files(embeddings),
+            all_pairs=all_pairs,
+            by=by or (),
         )
     if terminal.deliver(result.as_dict(), json_file):
-        printing.print_evaluation(result)
-    else:
-        for warning in result.warnings:
-            terminal.tell(f"WARNING: {warning}")
+        printing.print_evaluation(result, by or ())
+
+
+def study(
+    dataset: o.DatasetPath,
+    paper: Annotated[str, Option("--paper", metavar="{2005,2008}", help="Whose tables to make.")],
+    train: o.TrainingSet = None,
+    embeddings: o.Embeddings = None,
+    shape_only: o.ShapeOnly = False,
+    no_landmarks: o.NoLandmarks = False,
+    color: o.Color = None,
+    intrinsics: o.Intrinsics = None,
+    landmarks: o.Landmarks = None,
+    depth_scale: o.DepthScale = 1.0,
+    unit: o.Unit = None,
+    jobs: o.Jobs = -1,
+    json_file: o.JsonFile = None,
+) -> None:
+    """Run a paper's whole study, and print its tables with the published figures."""
+    reading = o.reading_options(locals())
+    from face3dx.cli import printing, terminal
+
+    terminal.check_json_output(json_file)
+    with terminal.working():
+        result = fx.study(
+            fx.load_dataset(dataset, **reading),
+            paper,
+            train=fx.load_dataset(train, **reading) if train else None,
+            embeddings=o.embedding_files(embeddings),
+            n_jobs=jobs,
+        )
+    if terminal.deliver(result.as_dict(), json_file):
+        printing.print_study(result)
 
 
 def train(

@@ -5,10 +5,21 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from face3dx.errors import InputError
+
 DatasetPath = Annotated[
     Path, Argument(metavar="DATASET", help="A manifest, or a folder with a folder per subject.")
 ]
-PresetName = Annotated[str | None, Option("--preset", metavar="NAME", help="The experts to use.")]
+TrainingSet = Annotated[
+    Path | None, Option("--train", metavar="DATASET", help="Learn from these other people.")
+]
+Embeddings = Annotated[
+    list[str] | None,
+    Option(metavar="NAME=FILE", help="An expert from an .npz of vectors keyed by scan path."),
+]
+PresetName = Annotated[
+    str | None, Option("--preset", metavar="NAME", help="default, 2005, 2008, 2008-lda or icp.")
+]
 ModelFile = Annotated[Path | None, Option("--model", metavar="FILE", help="A trained model.")]
 JsonFile = Annotated[
     str | None, Option("--json", metavar="FILE", help="Write the result as JSON; - is stdout.")
@@ -30,3 +41,11 @@ def reading_options(given: dict[str, Any]) -> dict[str, Any]:
         "color": False if given["shape_only"] else given["color"],
         "landmarks": False if given["no_landmarks"] else given["landmarks"],
     } | {name: given[name] for name in ("intrinsics", "depth_scale", "unit")}
+
+
+def embedding_files(given: list[str] | None) -> dict[str, Path]:
+    pairs = [text.partition("=") for text in given or ()]
+    files = {name: Path(file) for name, _, file in pairs if name and file}
+    if len(files) < len(pairs):
+        raise InputError("--embeddings takes NAME=FILE.npz, with a new name each time")
+    return files

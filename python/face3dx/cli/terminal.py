@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +19,8 @@ from face3dx.errors import InputError
 from face3dx.files import check_output, writing
 from face3dx.progress import showing_progress
 
-out = Console(markup=False, emoji=False, highlight=False)
-err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+_console = partial(Console, markup=False, emoji=False, highlight=False)
+out, err = _console(), _console(stderr=True)
 
 
 def plain(text: object) -> str:
@@ -42,7 +43,8 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         table.add_column(plain(title), justify="right" if number else "left", overflow="fold")
     for row in rows:
         table.add_row(*map(plain, row))
-    out.print(table)
+    # In a file or a pipe, no screen limits the width.
+    (out if out.is_terminal else _console(width=160)).print(table)
 
 
 class _Warnings(logging.Handler):
@@ -59,10 +61,13 @@ def working() -> Iterator[None]:
 
     def display(items: Iterable[Any], total: int, description: str) -> Iterator[Any]:
         bars.start()
+        nested = any(not task.finished for task in bars.tasks)
         task = bars.add_task(description, total=total)
         for item in items:
-            bars.advance(task)
             yield item
+            bars.advance(task)
+        if nested:
+            bars.remove_task(task)
 
     try:
         with showing_progress(display):
@@ -88,6 +93,8 @@ def deliver(result: dict[str, Any], target: str | None) -> bool:
     text = json.dumps({"face3dx": __version__} | result, indent=1, allow_nan=False) + "\n"
     if target == "-":
         sys.stdout.write(text)
+        for warning in result.get("warnings", ()):
+            tell(f"WARNING: {warning}")
     elif target is not None:
         with writing(target) as file:
             file.write(text.encode())

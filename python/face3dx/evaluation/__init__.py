@@ -2,5 +2,6 @@
 
 from face3dx.evaluation.identification import evaluate
 from face3dx.evaluation.results import Evaluation, ProbeResult
+from face3dx.evaluation.studies import Study, study
 
-__all__ = ["Evaluation", "ProbeResult", "evaluate"]
+__all__ = ["Evaluation", "ProbeResult", "Study", "evaluate", "study"]

@@ -1,18 +1,39 @@
-"""Identification of a dataset's probes among its gallery."""
+"""Running one preset under one protocol."""
 
-import os
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from face3dx.arrays import Array
+from face3dx.arrays import Array, as_choice
 from face3dx.errors import InputError
 from face3dx.evaluation import leaks
-from face3dx.evaluation.results import Evaluation, ProbeResult
+from face3dx.evaluation.folds import Folds, stream
+from face3dx.evaluation.inputs import Embeddings, Inputs
+from face3dx.evaluation.protocols import (
+    Split,
+    UnsupportedProtocol,
+    masked_split,
+    only_used,
+    splits_of,
+)
+from face3dx.evaluation.results import Evaluation, summarise
+from face3dx.evaluation.trial import Trial
 from face3dx.files import PathLike
-from face3dx.fusion import class_distances
-from face3dx.recognition import Model, Preset, Recognizer, as_preset
+from face3dx.recognition import Model, Preset, as_preset
 from face3dx.recognition import train as train_model
-from face3dx.scans import Dataset, load_dataset
+from face3dx.recognition.descriptions import describe_scans
+from face3dx.registration import starting_face
+from face3dx.scans import Dataset
+from face3dx.scans.tables import as_key
+
+SHARED_AVERAGE = (
+    "The folds share one average face, learned without labels from the first fold's gallery."
+)
+UNTRAINED = (
+    "Gallery scans are probes too, so nothing was learned: experts that need training sat out,"
+    " and distances were fused as z scores. A training set avoids this."
+)
 
 
 def evaluate(
@@ -21,54 +42,71 @@ def evaluate(
     model: Model | None = None,
     train: Dataset | PathLike | None = None,
     n_jobs: int | None = -1,
+    *,
+    protocol: str = "roles",
+    pairs: PathLike | Array | None = None,
+    embeddings: Embeddings | None = None,
+    all_pairs: bool = False,
+    by: Sequence[str] = (),
 ) -> Evaluation:
-    """Rank-1 of each expert and of their fusion.
+    """Identification and verification figures for each expert and for their fusion.
 
     It learns from the first of these that there is: `model`, `train`, the dataset's scans with
-    the role "train", its gallery. It never learns from a probe.
+    the role "train", each fold's gallery. A mask of `pairs` takes the place of the `protocol`.
+    `all_pairs` turns the preset's shortlist off, and `by` names columns to break results down by.
     """
     if model and train is not None:
         raise InputError("give a model or a training set, not both")
     if model and preset and as_preset(preset).name != model.preset.name:
         raise InputError(f"the model was trained with the preset {model.preset.name}")
-    data, preset = _as_dataset(dataset), as_preset(preset or "default")
-    gallery, probes = data.with_role("gallery"), data.with_role("probe")
-    if not len(gallery) or not len(probes):
-        raise InputError("an evaluation needs gallery scans and probes: two scans of someone")
+    if pairs is not None and protocol != "roles":
+        raise InputError("give a protocol or a mask of pairs, not both")
+    inputs = Inputs(dataset, train, embeddings)
+    data = inputs.data
+    by = [as_choice(as_key(name), "the column", ["subject", *data.conditions]) for name in by]
+    splits = splits_of(protocol, data) if pairs is None else [masked_split(pairs, data)]
+    if splits[0].name == "E1'" and not (model or len(inputs.training)):
+        raise UnsupportedProtocol("E1' needs a model, or a training set of other people")
 
-    warnings = leaks.repeated_files(probes, gallery, "gallery")
-    training = data.with_role("train") if train is None else _as_dataset(train).for_training()
-    if model is None and len(training):
-        warnings += leaks.repeated_files(probes, training, "training set")
-        model = train_model(training.scans, training.subjects, preset, n_jobs)
-    warnings += leaks.trained_on(probes.subjects, model.subjects if model else ())
-    if strangers := sorted(set(probes.subjects) - set(gallery.subjects)):
-        warnings.append(f"Probes with no gallery scan count as wrong: {leaks.listing(strangers)}")
-
-    recognizer = Recognizer(preset, model, n_jobs).fit(gallery.scans, gallery.subjects)
-    matches = recognizer.match(probes.scans)
-
-    def rank1(distances: Array) -> float:
-        return float(np.mean(recognizer.nearest_subjects(distances) == probes.subjects))
-
-    predicted = recognizer.nearest_subjects(matches.fused)
-    return Evaluation(
-        rank1=rank1(matches.fused),
-        experts={
-            name: rank1(class_distances(distances, recognizer.labels_))
-            for name, distances in matches.experts.items()
-            if not np.isnan(distances).all()
-        },
-        preset=recognizer.model_.preset.name,
-        subjects=len(recognizer.classes_),
-        warnings=warnings,
-        notes=[
-            *recognizer.model_.notes,
-            *(f"Left out of the gallery: {failure}" for failure in recognizer.failures_),
-        ],
-        probes=list(map(ProbeResult, probes.paths, probes.subjects, predicted, matches.errors)),
+    preset = (model.preset if model else as_preset(preset or "default")).with_experts(
+        *inputs.experts
     )
+    if all_pairs or splits[0].pairs is not None:
+        preset = replace(preset, shortlist=None)
+    warnings = leaks.within(data, splits)
+    if model:
+        warnings += leaks.trained_on(inputs.test.subjects, model.subjects)
+        model = replace(model, preset=preset)
+    elif len(inputs.training):
+        warnings += inputs.training_leaks()
+        model = train_model(inputs.training.scans, inputs.training.subjects, preset, n_jobs)
+
+    if len(splits) == 1 and splits[0].pairs is None:
+        trials, notes = [stream(splits[0], data, preset, model, n_jobs)], list[str]()
+    else:
+        data, trials, notes = _in_folds(splits, data, preset, model, n_jobs)
+    if strangers := sorted(set(trials[0].probe_subjects[~trials[0].mated])):
+        warnings.append(
+            f"Rank-1 leaves out probes with no gallery scan: {leaks.listing(strangers)}"
+        )
+    return summarise(trials, data, protocol if pairs is None else "pairs", by, warnings, notes)
 
 
-def _as_dataset(dataset: Dataset | PathLike) -> Dataset:
-    return load_dataset(dataset) if isinstance(dataset, str | os.PathLike) else dataset
+def _in_folds(
+    splits: list[Split], data: Dataset, preset: Preset, model: Model | None, n_jobs: int | None
+) -> tuple[Dataset, list[Trial], list[str]]:
+    """The scans that take part, the trials over them, and notes."""
+    data, splits = only_used(data, splits)
+    notes = []
+    if model is None and np.isin(splits[0].probes, splits[0].gallery).any():
+        model, notes = Model(preset, starting_face(preset.registration)), [UNTRAINED]
+        if all(expert.learned_steps for expert in preset.first_stage) and not preset.pairwise:
+            raise UnsupportedProtocol(f"here the preset {preset.name} needs a training set")
+    elif model is None and len(splits) > 1:
+        notes = [SHARED_AVERAGE]
+    average = model.average if model else preset.registration
+    described = describe_scans(
+        data.scans.files, preset.experts, average, n_jobs, splits[0].gallery.tolist()
+    )
+    folds = Folds(described, data.subjects, model or Model(preset, described.average), n_jobs)
+    return data, [folds.run(split) for split in splits], notes

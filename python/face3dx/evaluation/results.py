@@ -1,7 +1,20 @@
-"""What an evaluation found."""
+"""What an evaluation found, summed up over its folds."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
+
+import numpy as np
+
+from face3dx.arrays import Array
+from face3dx.evaluation import metrics
+from face3dx.evaluation.statistics import Comparison, Estimate, deviation, rate
+from face3dx.evaluation.trial import Trial
+from face3dx.evaluation.verification import Rates, open_set, verification
+from face3dx.scans import Dataset
+
+LONGEST_CMC = 100
+MOST_VALUES = 12  # of a condition; a column of numbers with more is cut into quarters
 
 
 @dataclass(frozen=True)
@@ -10,17 +23,117 @@ class ProbeResult:
     subject: str
     predicted: str | None  # None for a failed probe or a tie
     error: str | None
+    rank: int | None  # of its own subject; None if it failed or is not enrolled
+    fold: str
+
+
+@dataclass(frozen=True)
+class Group:
+    probes: int
+    rank1: Estimate
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    rank1: float  # 0 to 1; a failed probe and a tie count as wrong
+    """Rates run from 0 to 1. A failed probe and a tie count as wrong."""
+
+    rank1: float  # the mean over the folds
     experts: dict[str, float]  # the rank-1 of each expert alone
     preset: str
+    protocol: str
     subjects: int  # enrolled
     warnings: list[str]  # reasons to distrust the figures
     notes: list[str]
+    rank1_interval: tuple[float, float]  # 95%, over subjects
+    folds: dict[str, float]
+    rank1_deviation: float | None  # over the folds
+    cmc: list[float]  # rank-1, rank-2 and so on
+    fused_against: dict[str, Comparison]  # each expert
+    verification: Rates | None
+    open_set: Rates | None
+    conditions: dict[str, dict[str, Group]]  # by manifest column, then by value
     probes: list[ProbeResult]
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+
+def summarise(
+    trials: Sequence[Trial],
+    data: Dataset,
+    protocol: str,
+    by: Sequence[str],
+    warnings: list[str],
+    notes: list[str],
+) -> Evaluation:
+    ranks = [trial.ranks() for trial in trials]
+    hits = [fold == 1 for fold in ranks]
+    scans = [trial.split.probes[trial.mated] for trial in trials]
+    subjects = [data.subjects[fold] for fold in scans]
+    names = dict.fromkeys(name for trial in trials for name in trial.experts)
+    alone = {name: [trial.ranks(name) == 1 for trial in trials] for name in names}
+    overall = rate(np.concatenate(hits), np.concatenate(subjects))
+    candidates = max(len(trial.candidates) for trial in trials)
+
+    preset = trials[0].model.preset
+    in_full = not preset.pairwise or (preset.shortlist or candidates) >= candidates
+    if not in_full:
+        notes = [*notes, "Only a shortlist was scored in full. For error rates, ask for all pairs."]
+    if preset.fusion.rule not in ("SUM", "PROD", "MIN", "MAX", "MEDIAN"):
+        notes = [*notes, "This preset fuses ranks, which tell strangers from matches poorly."]
+    rates = [float(fold.mean()) for fold in hits]
+    return Evaluation(
+        rank1=float(np.mean(rates)),
+        experts={name: float(np.mean([f.mean() for f in folds])) for name, folds in alone.items()},
+        preset=preset.name,
+        protocol=protocol,
+        subjects=len(set(trials[0].candidates)),
+        warnings=warnings,
+        notes=list(dict.fromkeys([*(note for t in trials for note in t.model.notes), *notes])),
+        rank1_interval=(overall.low, overall.high),
+        folds={trial.split.name: fold for trial, fold in zip(trials, rates, strict=True)},
+        rank1_deviation=deviation(rates),
+        cmc=metrics.cmc(np.concatenate(ranks), min(candidates, LONGEST_CMC)).tolist(),
+        fused_against={name: Comparison.of(hits, folds, subjects) for name, folds in alone.items()},
+        verification=verification(trials) if in_full else None,
+        open_set=open_set(trials) if in_full else None,
+        conditions=_conditions(data[np.concatenate(scans)], np.concatenate(hits), by),
+        probes=[probe for trial in trials for probe in _probes(trial, data)],
+    )
+
+
+def _probes(trial: Trial, data: Dataset) -> Iterator[ProbeResult]:
+    ranks = metrics.ranks(trial.matches.fused, trial.genuine)
+    for scan, predicted, error, rank in zip(
+        trial.split.probes, trial.predicted(), trial.matches.errors, ranks, strict=True
+    ):
+        place = int(rank) if np.isfinite(rank) else None
+        yield ProbeResult(
+            data.paths[scan], data.subjects[scan], predicted, error, place, trial.split.name
+        )
+
+
+def _conditions(probes: Dataset, hits: Array, by: Sequence[str]) -> dict[str, dict[str, Group]]:
+    """The columns that were asked for, and any other with few values."""
+    breakdown = {}
+    for column, values in ({"subject": probes.subjects} | dict(probes.conditions)).items():
+        groups = _groups(values, are_names=column == "subject")
+        if column in by or (column != "subject" and len(groups) <= MOST_VALUES):
+            breakdown[column] = {
+                name: Group(int(members.sum()), rate(hits[members], probes.subjects[members]))
+                for name, members in groups.items()
+            }
+    return breakdown
+
+
+def _groups(values: Array, are_names: bool) -> dict[str, Array]:
+    distinct = sorted(set(values))
+    try:
+        numbers = np.array([value.replace(",", ".") for value in values], float)
+    except ValueError:
+        are_names = True
+    if are_names or len(distinct) <= MOST_VALUES or not np.isfinite(numbers).all():
+        return {value: values == value for value in distinct}
+    quarters = np.searchsorted(np.quantile(numbers, [0.25, 0.5, 0.75]), numbers)
+    groups = (quarters == quarter for quarter in np.unique(quarters))
+    return {f"{numbers[g].min():g} to {numbers[g].max():g}": g for g in groups}

@@ -1,5 +1,8 @@
 """An expert is one way to measure the distance between two faces."""
 
+from face3dx.experts.embeddings import embedding_expert
 from face3dx.experts.expert import Expert, Templates
+from face3dx.experts.icp_baseline import IcpBaseline
+from face3dx.experts.pairwise import PairwiseExpert
 
-__all__ = ["Expert", "Templates"]
+__all__ = ["Expert", "IcpBaseline", "PairwiseExpert", "Templates", "embedding_expert"]

@@ -1,7 +1,8 @@
 """An expert that turns each face into a template, and compares templates."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn.utils import get_tags
 
 from face3dx.arrays import Array, as_choice, as_length, as_numbers
 from face3dx.errors import InputError
-from face3dx.features.base import GridStep
+from face3dx.features.base import GridStep, LinearStep
 from face3dx.geometry import METRICS, distance_matrix
 from face3dx.registration import Face
 from face3dx.representations import Representation
@@ -37,7 +38,7 @@ class Expert:
 
     `representation` is any function from a `Face` to an array, or to None to sit that face out.
     `features` is any scikit-learn transformer; it gets flat rows unless its tags ask for grids.
-    `weight` is the expert's say in the SUM rule.
+    `weight` is the expert's say in fusion; with 0 it is reported but not fused.
     """
 
     name: str
@@ -48,62 +49,78 @@ class Expert:
 
     def __post_init__(self) -> None:
         as_choice(self.metric, "metric", METRICS)
-        as_length(self.weight, "weight")
+        as_length(self.weight, "weight", allow_zero=True)
         if not (isinstance(self.name, str) and self.name and callable(self.representation)):
             raise InputError("an expert needs a name, and a function of a Face")
+        if not all(hasattr(step, "transform") and hasattr(step, "fit") for step in self.steps):
+            raise InputError(f"the features of {self.name} must be a scikit-learn transformer")
 
     @property
     def steps(self) -> list[Any]:
-        steps = (
-            [step for _, step in self.features.steps]
-            if isinstance(self.features, Pipeline)
-            else [self.features]
+        named = (
+            self.features.steps if isinstance(self.features, Pipeline) else [("", self.features)]
         )
-        return [step for step in steps if step is not None and not isinstance(step, str)]
+        return [step for _, step in named if step is not None and step != "passthrough"]
+
+    @property
+    def fixed_steps(self) -> list[Any]:
+        """A first step that learns nothing. It runs scan by scan, so that no grid is kept."""
+        return [step for step in self.steps[:1] if isinstance(step, GridStep)]
+
+    @property
+    def learned_steps(self) -> list[Any]:
+        return self.steps[len(self.fixed_steps) :]
+
+    @cached_property
+    def source(self) -> Hashable:
+        """Equal for experts that describe a face alike, so that they share the description."""
+        return self.representation, *((type(step), str(vars(step))) for step in self.fixed_steps)
 
     def describe(self, face: Face) -> Array | None:
-        """All that needs no training: the representation, through a fixed first step if any."""
+        """All that needs no training."""
         description = self.representation(face)
         if description is None:
             return None
         description = as_numbers(description, f"the result of {self.name}", np.float32)
         if not np.isfinite(description).all():
             raise InputError(f"the expert {self.name} gave NaN or infinity")
-        if self._fixed_steps:
-            return self.steps[0].transform(description[None])[0]
+        for step in self.fixed_steps:
+            description = step.transform(description[None])[0]
         return np.atleast_1d(description)
 
-    @property
-    def learned_steps(self) -> list[Any]:
-        return self.steps[self._fixed_steps :]
-
-    @property
-    def _fixed_steps(self) -> int:
-        return int(any(isinstance(step, GridStep) for step in self.steps[:1]))
-
-    def fit(self, descriptions: Sequence[Array | None], labels: Array) -> list[Any]:
+    def fit(self, descriptions: Iterable[Array | None], labels: Array) -> list[Any]:
         """Copies of the learned steps, fitted to the faces that have a description."""
         fitted = [clone(step) for step in self.learned_steps]
-        if fitted:
-            described = self._stack(descriptions)
-            rows = described.rows
+        if not fitted:
+            return fitted
+        described = self._stack(descriptions)
+        rows = described.rows
+        try:
             for step in fitted:
                 step.fit(_input_for(step, rows), labels[described.present])
                 if step is not fitted[-1]:
                     rows = step.transform(_input_for(step, rows))
+        except ValueError as error:
+            raise InputError(f"the expert {self.name} cannot be trained: {error}") from error
         return fitted
 
-    def templates(self, descriptions: Sequence[Array | None], fitted: list[Any]) -> Templates:
+    def shortfalls(self, fitted: list[Any]) -> list[str]:
+        """Where there was too little training data for the features that were asked for."""
+        notes = []
+        for step in fitted:
+            wanted = getattr(step, "n_components", None)
+            if isinstance(step, LinearStep) and wanted and step.matrix_.shape[1] < wanted:
+                notes.append(f"{self.name} has {step.matrix_.shape[1]} features, not {wanted}")
+            if getattr(step, "repeats_", None) == 0:
+                notes.append(f"{self.name} uses PCA, as LDA needs two scans of someone")
+        return notes
+
+    def templates(self, descriptions: Iterable[Array | None], fitted: list[Any]) -> Templates:
         described = self._stack(descriptions)
         rows = described.rows
         for step in fitted if len(rows) else ():
             rows = np.asarray(step.transform(_input_for(step, rows)), np.float32)
-        if (
-            self.metric.startswith("sum_")
-            and rows.ndim == 2
-            and rows.size
-            and not rows.shape[1] % 3
-        ):
+        if self.metric.startswith("sum_") and rows.size and not rows[0].size % 3:
             rows = rows.reshape(len(rows), -1, 3)
         return Templates(rows, described.present)
 
@@ -115,11 +132,12 @@ class Expert:
             distances[pairs] = distance_matrix(probes.rows, gallery.rows, self.metric, n_jobs)
         return distances
 
-    def _stack(self, descriptions: Sequence[Array | None]) -> Templates:
-        rows = [row for row in descriptions if row is not None]
+    def _stack(self, descriptions: Iterable[Array | None]) -> Templates:
+        listed = list(descriptions)
+        rows = [row for row in listed if row is not None]
         if len({row.shape for row in rows}) > 1:
             raise InputError(f"the expert {self.name} must give one shape for every face")
-        present = np.array([row is not None for row in descriptions], bool)
+        present = np.array([row is not None for row in listed], bool)
         return Templates(np.stack(rows) if rows else np.empty((0, 0), np.float32), present)
 
 

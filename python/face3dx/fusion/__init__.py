@@ -1,7 +1,21 @@
 """From several matchers' distances to one ranking. Plain arrays, so it serves any matcher."""
 
-from face3dx.fusion.normalizers import NORMALIZERS, ScoreRange
-from face3dx.fusion.ranking import class_distances, nearest_class
-from face3dx.fusion.rules import sum_rule
+from face3dx.fusion.hierarchy import hierarchical
+from face3dx.fusion.normalizers import NORMALIZERS, ScoreRange, min_max, z_score
+from face3dx.fusion.opinions import confidence
+from face3dx.fusion.ranking import after_shortlist, class_distances, nearest_class
+from face3dx.fusion.rules import RULES, Fusion
 
-__all__ = ["NORMALIZERS", "ScoreRange", "class_distances", "nearest_class", "sum_rule"]
+__all__ = [
+    "NORMALIZERS",
+    "RULES",
+    "Fusion",
+    "ScoreRange",
+    "after_shortlist",
+    "class_distances",
+    "confidence",
+    "hierarchical",
+    "min_max",
+    "nearest_class",
+    "z_score",
+]

@@ -39,20 +39,21 @@ def min_max(distances: Array, training: ScoreRange) -> Array:
     return (distances - training.low) / (training.high - training.low)
 
 
-def z_score(distances: Array, training: ScoreRange) -> Array:
+def z_score(distances: Array, training: ScoreRange | None = None) -> Array:
     """In deviations from each probe's mean distance to the gallery, nearly all of it strangers.
 
     A noisy probe is far from everyone; this takes that out. It looks at no other probe.
     """
     known = np.isfinite(distances)
-    count = known.sum(axis=-1, keepdims=True) + TRAINING_WEIGHT
+    prior, weight = (training, TRAINING_WEIGHT) if training else (ScoreRange(), 1e-30)
+    count = known.sum(axis=-1, keepdims=True) + weight
 
-    def mean_of(values: Array, prior: float) -> Array:
+    def mean_of(values: Array, expected: float) -> Array:
         total = np.where(known, values, 0).sum(axis=-1, keepdims=True, dtype=np.float64)
-        return (total + TRAINING_WEIGHT * prior) / count
+        return (total + weight * expected) / count
 
-    centred = distances - mean_of(distances, training.mean)
-    return centred / np.sqrt(mean_of(centred**2, training.deviation**2))
+    centred = distances - mean_of(distances, prior.mean)
+    return centred / np.sqrt(mean_of(centred**2, prior.deviation**2))
 
 
 NORMALIZERS: dict[str, Callable[[Array, ScoreRange], Array]] = {"min-max": min_max, "z": z_score}

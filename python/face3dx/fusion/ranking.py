@@ -10,9 +10,20 @@ def class_distances(distances: Array, labels: Array) -> Array:
 
     `labels` number the classes from 0, and every class has a scan.
     """
+    return _by_class(np.fmin, distances, labels)
+
+
+def class_sums(values: Array, labels: Array) -> Array:
+    known = ~np.isnan(values)
+    sums = _by_class(np.add, np.where(known, values, 0), labels)
+    return np.where(_by_class(np.logical_or, known, labels), sums, np.nan)
+
+
+def _by_class(combine: np.ufunc, values: Array, labels: Array) -> Array:
     order = np.argsort(labels, kind="stable")
     starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
-    return np.fmin.reduceat(distances[..., order], starts, axis=-1)
+    ordered = values.take(order, axis=-1)
+    return ordered if len(starts) == len(labels) else combine.reduceat(ordered, starts, axis=-1)
 
 
 def nearest_class(distances: Array) -> Array:
@@ -21,3 +32,21 @@ def nearest_class(distances: Array) -> Array:
     best = distances.min(axis=-1, keepdims=True)
     decided = ((distances == best).sum(axis=-1) == 1) & (best[..., 0] < np.inf)
     return np.where(decided, distances.argmin(axis=-1), -1)
+
+
+def after_shortlist(second: Array, first: Array) -> Array:
+    """Classes that `second` has no distance for rank below the rest, in the order of `first`."""
+    listed = np.isfinite(second)
+    first = np.where(np.isnan(first), np.inf, first)
+    worst = np.max(second, axis=-1, keepdims=True, where=listed, initial=-np.inf)
+    nearest = np.min(first, axis=-1, keepdims=True, where=~listed, initial=np.inf)
+    with np.errstate(invalid="ignore"):
+        below = worst + 1 + (first - nearest)
+    return np.where(listed, second, np.where(np.isfinite(below), below, first))
+
+
+def median_of(ordered: Array) -> Array:
+    """Of values sorted along the last axis, leaving out the NaN at their end."""
+    known = (~np.isnan(ordered)).sum(axis=-1, keepdims=True)
+    middle = np.concatenate([np.maximum(known - 1, 0) // 2, known // 2], axis=-1)
+    return np.take_along_axis(ordered, middle, -1).mean(axis=-1)

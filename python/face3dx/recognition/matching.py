@@ -1,15 +1,18 @@
-"""Comparing probes with a gallery's templates, and fusing the experts."""
+"""From the experts' distances to fused ones, in one stage or two."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from face3dx.arrays import Array
-from face3dx.experts import Templates
-from face3dx.fusion import NORMALIZERS, class_distances, sum_rule
+from face3dx.experts import PairwiseExpert
+from face3dx.fusion import NORMALIZERS, after_shortlist, z_score
 from face3dx.recognition.model import Model
-from face3dx.recognition.preset import Description
+
+# For each pairwise expert, the probes' descriptions and the gallery's templates.
+Pairs = Mapping[PairwiseExpert, tuple[Sequence[Array | None], Sequence[Any]]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,23 +32,43 @@ class Matches:
         )
 
 
-def compare(
+def match(
     model: Model,
-    probes: Sequence[Description],
-    gallery: Mapping[str, Templates],
+    first_stage: Mapping[str, Array],
+    pairs: Pairs,
+    labels: Array,
+    errors: Sequence[str | None],
     n_jobs: int | None,
-) -> dict[str, Array]:
-    templates = model.templates(probes)
-    return {
-        expert.name: expert.distances(templates[expert.name], gallery[expert.name], n_jobs)
-        for expert in model.experts
-    }
+    allowed: Array | None = None,
+) -> Matches:
+    """Run the pairwise experts on the shortlist, and fuse. `allowed` masks (probes, gallery)."""
+    allowed = np.ones((len(errors), len(labels)), bool) if allowed is None else allowed
+    distances = {name: np.where(allowed, values, np.nan) for name, values in first_stage.items()}
+    first = fuse(model, distances, labels, len(errors))
+    if not pairs:
+        return Matches(first, distances, errors)
+    size = model.preset.shortlist or first.shape[1]
+    listed = first <= np.sort(first, axis=1)[:, :size][:, -1:]
+    for expert, (probes, gallery) in pairs.items():
+        distances |= expert.distances(probes, gallery, allowed & listed[:, labels], n_jobs)
+    second = np.where(listed, fuse(model, distances, labels, len(errors)), np.nan)
+    return Matches(after_shortlist(second, first), distances, errors)
 
 
-def fuse(model: Model, distances: Mapping[str, Array], labels: Array) -> Array:
+def normalized(model: Model, distances: Mapping[str, Array]) -> Array:
+    """(experts, probes, gallery). With no training range, only the z score is possible."""
     normalize = NORMALIZERS[model.preset.normalizer]
-    normalized = np.array(
-        [normalize(distances[expert.name], model.ranges[expert.name]) for expert in model.experts]
+    return np.array(
+        [
+            normalize(values, model.ranges[name]) if name in model.ranges else z_score(values)
+            for name, values in distances.items()
+        ]
     )
-    weights = [expert.weight for expert in model.experts]
-    return sum_rule(class_distances(normalized, labels), weights)
+
+
+def fuse(model: Model, distances: Mapping[str, Array], labels: Array, probes: int) -> Array:
+    weights = model.preset.weights
+    heard = {name: values for name, values in distances.items() if weights[name]}
+    if not heard:
+        return np.full((probes, labels.max() + 1), np.inf)
+    return model.preset.fusion(normalized(model, heard), labels, [weights[name] for name in heard])

@@ -1,15 +1,15 @@
 """What is learned from training scans."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from face3dx.experts import Expert, Templates
+from face3dx.experts import Expert, PairwiseExpert
 from face3dx.files import PathLike
 from face3dx.fusion import ScoreRange
 from face3dx.recognition import model_file
 from face3dx.recognition.batch import read_and_locate
-from face3dx.recognition.preset import Description, Preset
+from face3dx.recognition.preset import Preset
 from face3dx.recognition.presets import DEFAULT
 from face3dx.registration import AverageFace, Face, align, starting_face
 from face3dx.scans import ScanLike
@@ -20,24 +20,16 @@ from face3dx.threads import one_blas_thread
 class Model:
     preset: Preset
     average: AverageFace
-    # By expert. One that had nothing to learn from, such as colour, is absent and sits out.
-    fitted: Mapping[str, list[Any]]
-    ranges: Mapping[str, ScoreRange]
-    subjects: Sequence[str]  # whom it learned from, so that an evaluation can tell
-    notes: Sequence[str]  # where training had to depart from the preset
+    # By expert. One that had nothing to learn from, as without colour, is absent.
+    fitted: Mapping[str, list[Any]] = field(default_factory=dict)
+    ranges: Mapping[str, ScoreRange] = field(default_factory=dict)
+    subjects: Sequence[str] = ()  # whom it learned from, so that an evaluation can tell
+    notes: Sequence[str] = ()  # where training had to depart from the preset
 
     @property
     def experts(self) -> list[Expert]:
-        return [expert for expert in self.preset.experts if expert.name in self.fitted]
-
-    def templates(self, descriptions: Sequence[Description]) -> dict[str, Templates]:
-        return {
-            expert.name: expert.templates(
-                [description.get(expert.name) for description in descriptions],
-                self.fitted[expert.name],
-            )
-            for expert in self.experts
-        }
+        """Those of the first stage that are ready for use."""
+        return [expert for expert in self.preset.first_stage if expert.name in self.fitted]
 
     def save(self, path: PathLike) -> None:
         """Write the model for its owner's eyes only. Only another model file is replaced."""
@@ -50,10 +42,10 @@ class Model:
         return self  # immutable, and scikit-learn's clone would copy it
 
 
-def load_model(path: PathLike, experts: Iterable[Expert] | Preset = ()) -> Model:
+def load_model(path: PathLike, experts: Iterable[Expert | PairwiseExpert] | Preset = ()) -> Model:
     """Read a model. A file holds no code, so any `experts` of your own are passed again."""
     own = experts.experts if isinstance(experts, Preset) else experts
-    return Model(**model_file.read(path, {expert.name: expert for expert in own}))
+    return Model(**model_file.read(path, list(own)))
 
 
 def register(scan: ScanLike, model: Model | None = None) -> Face:

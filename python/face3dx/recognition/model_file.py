@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.pipeline import make_pipeline
 
 from face3dx.errors import InputError
-from face3dx.experts import Expert
+from face3dx.experts import Expert, IcpBaseline, PairwiseExpert
 from face3dx.files import PathLike, check_output, checked_file, reading, writing
-from face3dx.fusion import ScoreRange
+from face3dx.fusion import Fusion, ScoreRange
 from face3dx.recognition import step_state
 from face3dx.recognition.archive import MOST_BYTES, read_archive, write_archive
 from face3dx.recognition.preset import Preset
@@ -18,6 +18,7 @@ from face3dx.registration import AverageFace, Registration
 from face3dx.representations import REPRESENTATIONS
 
 FORMAT_VERSION = 1
+OUR_PAIRWISE = {kind.__name__: kind for kind in (IcpBaseline,)}
 INDEX = "face3dx-model.json"  # the first member, and so also the file's signature
 
 
@@ -41,7 +42,9 @@ def write(
             "name": preset.name,
             "experts": [_expert_entry(expert) for expert in preset.experts],
             "registration": asdict(preset.registration),
+            "fusion": asdict(preset.fusion),
             "normalizer": preset.normalizer,
+            "shortlist": preset.shortlist,
         },
         "average": {"heights": average.heights, "landmarks": average.landmarks},
         "fitted": {name: list(map(step_state.state_of, steps)) for name, steps in fitted.items()},
@@ -53,26 +56,27 @@ def write(
         write_archive(file, INDEX, content)
 
 
-def read(path: PathLike, own_experts: Mapping[str, Expert]) -> dict[str, Any]:
+def read(path: PathLike, own_experts: Sequence[Expert | PairwiseExpert]) -> dict[str, Any]:
     """The fields of a `Model`."""
+    own = {_name_of(expert): expert for expert in own_experts}
     with reading(path, "face3dx model"), checked_file(path, MOST_BYTES).open("rb") as file:
         content = read_archive(file, INDEX, _check_version)
         stored = content["preset"]
-        experts = {entry["name"]: _expert(entry, own_experts) for entry in stored["experts"]}
-        settings = Registration(**stored["registration"])
-        average = AverageFace(settings, **content["average"])
+        stored["experts"] = [_expert(entry, own) for entry in stored["experts"]]
+        stored["registration"] = Registration(**stored["registration"])
+        preset = Preset(**stored | {"fusion": Fusion(**stored["fusion"])})
+        average = AverageFace(preset.registration, **content["average"])
         if average.landmarks.shape != (7, 3) or not np.isfinite(average.points).all():
             raise InputError("its average face is damaged")
         return {
-            "preset": Preset(
-                stored["name"], list(experts.values()), settings, stored["normalizer"]
-            ),
+            "preset": preset,
             "average": average,
             "fitted": {
-                name: _fitted_steps(experts[name], states)
-                for name, states in content["fitted"].items()
+                expert.name: _fitted_steps(expert, content["fitted"][expert.name])
+                for expert in preset.first_stage
+                if expert.name in content["fitted"]
             },
-            "ranges": {name: ScoreRange(**content["ranges"][name]) for name in content["fitted"]},
+            "ranges": {name: ScoreRange(**scores) for name, scores in content["ranges"].items()},
             "subjects": content["subjects"],
             "notes": content["notes"],
         }
@@ -86,7 +90,14 @@ def _check_version(content: Any) -> None:
         )
 
 
-def _expert_entry(expert: Expert) -> dict[str, Any]:
+def _name_of(expert: Expert | PairwiseExpert) -> str:
+    return expert.name if isinstance(expert, Expert) else type(expert).__name__
+
+
+def _expert_entry(expert: Expert | PairwiseExpert) -> dict[str, Any]:
+    if isinstance(expert, PairwiseExpert):
+        ours = type(expert) in OUR_PAIRWISE.values()
+        return {"name": _name_of(expert)} | ({"settings": vars(expert)} if ours else {})
     named = [name for name, known in REPRESENTATIONS.items() if known is expert.representation]
     if not named or not all(map(step_state.is_ours, expert.steps)):
         return {"name": expert.name, "metric": expert.metric}
@@ -99,8 +110,10 @@ def _expert_entry(expert: Expert) -> dict[str, Any]:
     }
 
 
-def _expert(entry: dict[str, Any], own_experts: Mapping[str, Expert]) -> Expert:
+def _expert(entry: dict[str, Any], own_experts: Mapping[str, Any]) -> Expert | PairwiseExpert:
     name = entry["name"]
+    if "settings" in entry:
+        return OUR_PAIRWISE[name](**entry["settings"])
     if "representation" in entry:
         steps = list(map(step_state.from_recipe, entry["steps"]))
         features = make_pipeline(*steps) if steps else None
@@ -111,7 +124,7 @@ def _expert(entry: dict[str, Any], own_experts: Mapping[str, Expert]) -> Expert:
             f"the expert {name} is your own, and a model file holds no code."
             " Pass it again: load_model(path, experts=[...])"
         )
-    if own_experts[name].metric != entry["metric"]:
+    if getattr(own_experts[name], "metric", None) != entry.get("metric"):
         raise InputError(f"the expert {name} was trained with the metric {entry['metric']}")
     return own_experts[name]
 

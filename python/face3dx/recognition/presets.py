@@ -6,6 +6,7 @@ from face3dx import representations as of
 from face3dx.arrays import as_choice
 from face3dx.experts import Expert
 from face3dx.features import Gabor, LowDFT, QRNormalizer
+from face3dx.recognition.papers import ICP_BASELINE, PAPER_2005, PAPER_2008, PAPER_2008_LDA
 from face3dx.recognition.preset import Preset
 
 DEFAULT = Preset(
@@ -22,7 +23,10 @@ DEFAULT = Preset(
     ],
 )
 
-PRESETS = {preset.name: preset for preset in (DEFAULT,)}
+PRESETS = {
+    preset.name: preset
+    for preset in (DEFAULT, PAPER_2008, PAPER_2008_LDA, PAPER_2005, ICP_BASELINE)
+}
 
 
 def as_preset(preset: str | Preset) -> Preset:

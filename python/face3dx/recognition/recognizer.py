@@ -1,6 +1,7 @@
 """Closed-set identification, as a scikit-learn classifier of scans."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any, Self
 
@@ -10,14 +11,15 @@ from sklearn.exceptions import NotFittedError
 
 from face3dx.arrays import Array
 from face3dx.errors import Face3dxError, InputError
+from face3dx.experts import Expert, Templates
 from face3dx.fusion import nearest_class
-from face3dx.recognition.batch import Failure, as_subjects, each_scan, read_and_locate
-from face3dx.recognition.matching import Matches, compare, fuse
+from face3dx.recognition.batch import Failure, as_subjects, each_scan
+from face3dx.recognition.descriptions import Description, describe, describe_scans
+from face3dx.recognition.matching import Matches, match
 from face3dx.recognition.model import Model
-from face3dx.recognition.preset import Description, Preset
+from face3dx.recognition.preset import Preset
 from face3dx.recognition.presets import as_preset
-from face3dx.recognition.training import describe_scans, learn
-from face3dx.registration import align
+from face3dx.recognition.training import learn
 from face3dx.scans import ScanLike, as_sources
 from face3dx.threads import one_blas_thread
 
@@ -31,8 +33,8 @@ class UnfittedError(Face3dxError, NotFittedError):
 class Recognizer(ClassifierMixin, BaseEstimator):
     """Names the nearest enrolled subject for each probe, even for a stranger.
 
-    With a `model`, its preset is used; without, one is learned from the gallery. A scan that
-    cannot be read or has no face is logged, and the rest go on.
+    With a `model`, its preset is used. Whatever is not in a model is learned from the gallery.
+    A scan that cannot be read or has no face is logged, and the rest go on.
     """
 
     def __init__(
@@ -49,21 +51,41 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         sources = as_sources(scans)
         names = as_subjects(subjects, len(sources))
         preset = self.model.preset if self.model else as_preset(self.preset)
-        average = self.model.average if self.model else None
-        described = describe_scans(sources, preset, average, self.n_jobs)
-        self.model_ = self.model or learn(preset, described, names, self.n_jobs)
-        self.classes_, self.labels_ = np.unique(names[described.usable], return_inverse=True)
-        self.failures_ = described.failures
+        average = self.model.average if self.model else preset.registration
+        described = describe_scans(sources, preset.experts, average, self.n_jobs)
+        enrolled = np.flatnonzero(described.usable)
+        self.classes_, self.labels_ = np.unique(names[enrolled], return_inverse=True)
+        self.enrolled_, self.failures_ = described.usable, described.failures
+
+        known = self.model or Model(
+            preset, described.average, subjects=list(map(str, self.classes_))
+        )
+        model = self.model_ = learn(known, described, enrolled, names, self.n_jobs)
         with one_blas_thread():
-            self.templates_ = self.model_.templates(described.descriptions)
+            self.templates_ = {
+                expert.name: expert.templates(
+                    described.of(expert, enrolled), model.fitted[expert.name]
+                )
+                for expert in model.experts
+            }
+        self.surfaces_ = {e: e.templates(described.of(e, enrolled)) for e in preset.pairwise}
         return self
 
     def match(self, probes: Iterable[ScanLike]) -> Matches:
         """The fused distances, each expert's own, and why any probe failed."""
         parts = []
-        for descriptions, errors in self._batches(probes):
-            distances = compare(self.model_, descriptions, self.templates_, self.n_jobs)
-            parts.append(Matches(fuse(self.model_, distances, self.labels_), distances, errors))
+        for faces, errors in self._batches(probes):
+            first_stage = {
+                expert.name: expert.distances(
+                    self._templates(expert, faces), self.templates_[expert.name], self.n_jobs
+                )
+                for expert in self.model_.experts
+            }
+            pairs = {
+                expert: ([face.get(expert.source) for face in faces], gallery)
+                for expert, gallery in self.surfaces_.items()
+            }
+            parts.append(match(self.model_, first_stage, pairs, self.labels_, errors, self.n_jobs))
         return Matches.joined(parts)
 
     def decision_function(self, probes: Iterable[ScanLike]) -> Array:
@@ -72,11 +94,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):
 
     def predict(self, probes: Iterable[ScanLike]) -> Array:
         """The nearest subject for each probe; None for a failed probe or a tie."""
-        return self.nearest_subjects(self.match(probes).fused)
-
-    def nearest_subjects(self, distances: Array) -> Array:
-        """As `predict`, from (probes, classes_) distances."""
-        return np.array([*self.classes_.tolist(), None], dtype=object)[nearest_class(distances)]
+        nearest = nearest_class(self.match(probes).fused)
+        return np.array([*self.classes_.tolist(), None], dtype=object)[nearest]
 
     def score(self, probes: Iterable[ScanLike], subjects: Iterable[Any]) -> float:
         """Rank-1, in which a failed probe and a tie count as wrong."""
@@ -85,12 +104,19 @@ class Recognizer(ClassifierMixin, BaseEstimator):
 
     def transform(self, probes: Iterable[ScanLike]) -> dict[str, Array]:
         """Each expert's templates, a row for each probe. The row is NaN where there is none."""
-        parts = [self.model_.templates(batch) for batch, _ in self._batches(probes)]
+        parts = [
+            {expert.name: self._templates(expert, faces) for expert in self.model_.experts}
+            for faces, _ in self._batches(probes)
+        ]
         return {
             name: np.concatenate([part[name].padded(enrolled.rows.shape[1:]) for part in parts])
             for name, enrolled in self.templates_.items()
             if len(enrolled.rows)
         }
+
+    def _templates(self, expert: Expert, faces: list[Description]) -> Templates:
+        descriptions = (face.get(expert.source) for face in faces)
+        return expert.templates(descriptions, self.model_.fitted[expert.name])
 
     def _batches(
         self, probes: Iterable[ScanLike]
@@ -99,11 +125,10 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         if not hasattr(self, "model_"):
             raise UnfittedError("call fit with the gallery first")
         sources, model = as_sources(probes), self.model_
-
-        def describe(source: ScanLike) -> Description:
-            return model.preset.describe(align(read_and_locate(source), model.average))
-
-        results = each_scan(describe, sources, "Matching", self.n_jobs)
+        work = partial(
+            describe, experts=[*model.experts, *model.preset.pairwise], average=model.average
+        )
+        results = each_scan(work, sources, "Matching", self.n_jobs)
         with one_blas_thread():
             for _ in range(len(sources) // BATCH + 1):
                 batch = list(islice(results, BATCH))

@@ -1,45 +1,27 @@
 """Learning a model from labelled scans."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from face3dx.arrays import Array
 from face3dx.errors import InputError
-from face3dx.experts import Expert
+from face3dx.experts import Expert, PairwiseExpert
 from face3dx.fusion import ScoreRange
 from face3dx.progress import track
-from face3dx.recognition.batch import Failure, as_subjects, each_scan, read_and_locate
+from face3dx.recognition.batch import as_subjects
+from face3dx.recognition.descriptions import Described, describe_scans
 from face3dx.recognition.model import Model
-from face3dx.recognition.preset import Description, Preset
+from face3dx.recognition.preset import Preset
 from face3dx.recognition.presets import as_preset
-from face3dx.registration import AverageFace, Crop, align, learn_average_face
 from face3dx.scans import ScanLike, as_sources
-from face3dx.threads import in_threads
+from face3dx.threads import in_threads, thread_count
 
-MOST_SCORED = 1000  # training scans whose pairs set the ranges; the cost is their square
-
-
-@dataclass(frozen=True, eq=False)
-class Described:
-    """Scans after registration, each as a description or a failure."""
-
-    average: AverageFace
-    results: list[Description | Failure]
-
-    @property
-    def usable(self) -> Array:
-        return np.array([not isinstance(result, Failure) for result in self.results], bool)
-
-    @property
-    def descriptions(self) -> list[Description]:
-        return [result for result in self.results if not isinstance(result, Failure)]
-
-    @property
-    def failures(self) -> list[str]:
-        return [result.message for result in self.results if isinstance(result, Failure)]
+# Training scans whose pairs set the ranges; the cost is their square.
+MOST_SCORED, MOST_ALIGNED = 1000, 10
+MOST_NUMBERS = 2**28  # in the descriptions that are being learned from at one time
 
 
 def train(
@@ -53,69 +35,59 @@ def train(
     A scan that fails is logged, left out, and named in the model's notes.
     """
     sources, preset = as_sources(scans), as_preset(preset)
-    labels = as_subjects(subjects, len(sources))
-    described = describe_scans(sources, preset, None, n_jobs)
-    left_out = [f"Left out of training: {message}" for message in described.failures]
-    return learn(preset, described, labels, n_jobs, left_out)
+    names = as_subjects(subjects, len(sources))
+    described = describe_scans(sources, preset.experts, preset.registration, n_jobs)
+    return model_from(preset, described, names, n_jobs)
 
 
-def describe_scans(
-    sources: Sequence[ScanLike], preset: Preset, average: AverageFace | None, n_jobs: int | None
-) -> Described:
-    """Register and describe each scan. Without an average face, learn one from them first."""
-    if average is None:
-        crops = list(each_scan(read_and_locate, sources, "Finding faces", n_jobs))
-        found = [crop for crop in crops if isinstance(crop, Crop)]
-        average = learn_average_face(found, preset.registration, n_jobs)
-        results = each_scan(
-            lambda crop: preset.describe(align(crop, average)), crops, "Registering", n_jobs
-        )
-    else:
-        results = each_scan(
-            lambda source: preset.describe(align(read_and_locate(source), average)),
-            sources,
-            "Registering",
-            n_jobs,
-        )
-    described = Described(average, list(results))
-    if not described.usable.any():
-        raise InputError(f"none of the scans can be used. The first: {described.failures[0]}")
-    return described
+def model_from(preset: Preset, described: Described, subjects: Array, n_jobs: int | None) -> Model:
+    names = sorted({str(subject) for subject in subjects[described.usable]})
+    notes = [f"Left out of training: {message}" for message in described.failures]
+    blank = Model(preset, described.average, subjects=names, notes=notes)
+    return learn(blank, described, np.flatnonzero(described.usable), subjects, n_jobs)
 
 
 def learn(
-    preset: Preset,
-    described: Described,
-    subjects: Array,
-    n_jobs: int | None,
-    notes: Sequence[str] = (),
+    model: Model, described: Described, scans: Array, subjects: Array, n_jobs: int | None
 ) -> Model:
-    names, labels = np.unique(subjects[described.usable], return_inverse=True)
-    descriptions = described.descriptions
+    """The model with whatever it lacks, and these of the described scans can teach it."""
+    labels = np.unique(subjects[scans], return_inverse=True)[1]
     scored = np.argsort(labels, kind="stable")[:MOST_SCORED]
 
     def learn_expert(expert: Expert) -> tuple[list[Any], ScoreRange]:
-        own = [description[expert.name] for description in descriptions]
-        try:
-            fitted = expert.fit(own, labels)
-        except ValueError as error:
-            raise InputError(f"the expert {expert.name} cannot be trained: {error}") from error
-        templates = expert.templates([own[i] for i in scored], fitted)
+        fitted = expert.fit(described.of(expert, scans), labels)
+        templates = expert.templates(described.of(expert, scans[scored]), fitted)
         return fitted, ScoreRange.of(expert.distances(templates, templates), labels[scored])
 
-    able = [
-        expert
-        for expert in preset.experts
-        if any(description[expert.name] is not None for description in descriptions)
-    ]
-    if not able:
+    sizes = {
+        e: described.size(e, scans) for e in model.preset.first_stage if e.name not in model.fitted
+    }
+    able = [expert for expert, size in sizes.items() if size]
+    threads = min(thread_count(n_jobs), max(1, MOST_NUMBERS // max([1, *sizes.values()])))
+    learned = track(in_threads(learn_expert, able, threads), len(able), "Learning")
+    fitted, ranges, shortfalls = dict(model.fitted), dict(model.ranges), []
+    for expert, (steps, scores) in zip(able, learned, strict=True):
+        fitted[expert.name], ranges[expert.name] = steps, scores
+        shortfalls += expert.shortfalls(steps)
+    for pairwise in model.preset.pairwise:
+        if not pairwise.weights.keys() <= ranges.keys():
+            ranges = _pairwise_ranges(pairwise, described, scans, labels, n_jobs) | ranges
+
+    if not any(model.preset.weights[name] for name in ranges):
         raise InputError("no expert of the preset can describe these scans. Do they need colour?")
-    learned = list(track(in_threads(learn_expert, able, n_jobs), len(able), "Learning"))
-    return Model(
-        preset,
-        described.average,
-        fitted={expert.name: steps for expert, (steps, _) in zip(able, learned, strict=True)},
-        ranges={expert.name: scores for expert, (_, scores) in zip(able, learned, strict=True)},
-        subjects=[str(name) for name in names],
-        notes=list(notes),
-    )
+    notes = [f"Too little training data: {'; '.join(shortfalls)}."] if shortfalls else []
+    return replace(model, fitted=fitted, ranges=ranges, notes=[*model.notes, *notes])
+
+
+def _pairwise_ranges(
+    expert: PairwiseExpert, described: Described, scans: Array, labels: Array, n_jobs: int | None
+) -> dict[str, ScoreRange]:
+    # A sample that depends on the faces alone, not on their order or names.
+    sums = [
+        np.sum(rows, dtype=np.float64) for rows in described.of(expert, scans) if rows is not None
+    ]
+    sample = np.argsort(sums)[:: -(-len(scans) // MOST_ALIGNED)]
+    faces = list(described.of(expert, scans[sample]))
+    wanted = np.tri(len(faces), k=-1, dtype=bool)
+    distances = expert.distances(faces, expert.templates(faces), wanted, n_jobs)
+    return {name: ScoreRange.of(pairs, labels[sample]) for name, pairs in distances.items()}

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from face3dx.arrays import Array
-from face3dx.geometry import KDTree, fit_patches
+from face3dx.geometry import KDTree, Patches, fit_patches
 from face3dx.registration.anatomy import TYPICAL
 from face3dx.registration.grid import Grid, grid_of
 from face3dx.registration.settings import Registration
@@ -36,9 +36,17 @@ class AverageFace:
 
     @cached_property
     def normals(self) -> Array:
+        return self._patches(max(6.0, 3 * self.settings.spacing)).normals.copy()
+
+    @cached_property
+    def directions(self) -> Array:
+        """(2n, 3): the first principal directions, then the second."""
+        patches = self._patches(self.settings.curvature_reach)
+        return np.concatenate([patches.direction1, patches.direction2])
+
+    def _patches(self, reach: float) -> Patches:
         forward = np.broadcast_to([0.0, 0, 1], self.points.shape)
-        reach = max(6.0, 3 * self.settings.spacing)
-        return fit_patches(self.tree, self.points, reach, forward, n_jobs=1).normals.copy()
+        return fit_patches(self.tree, self.points, reach, forward, n_jobs=1)
 
     @cached_property
     def depth_image(self) -> Array:

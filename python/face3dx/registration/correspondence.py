@@ -46,6 +46,7 @@ def align(crop: Crop, average: AverageFace) -> Face:
         landmarks={name: apply_pose(scan_from_face, place) for name, place in places.items()},
         face_from_scan=pose @ crop.crop_from_scan,
         average=average,
+        name=crop.name,
     )
 
 

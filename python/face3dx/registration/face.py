@@ -19,6 +19,7 @@ class Face:
     landmarks: dict[str, Array]  # in the frame and unit of the scan's points
     face_from_scan: Array  # 4×4, including the change of unit
     average: AverageFace
+    name: str | None = None  # the path of the scan's file
     computed: dict[Any, Any] = field(default_factory=dict, repr=False)  # its representations
 
     def __repr__(self) -> str:

@@ -9,20 +9,21 @@ from scipy.linalg import toeplitz
 from face3dx.arrays import Array, lengths_of
 from face3dx.registration.settings import Registration
 
-CENTRE_Y = 4.0  # mm above the nose tip: between chin and hairline
 FILL_REACHES = (2.5, 7.0, 20.0)  # mm
 
 
 class Grid:
     """Points are numbered row by row, from the top and from the viewer's left."""
 
-    def __init__(self, spacing: float, half_width: float, half_height: float) -> None:
+    def __init__(
+        self, spacing: float, half_width: float, half_height: float, centre_height: float
+    ) -> None:
         columns, rows = int(half_width / spacing), int(half_height / spacing)
-        self._spacing = spacing
+        self._spacing, self._centre = spacing, np.array([0, centre_height])
         self._radii = np.array([half_width, half_height])
         self.x, self.y = np.meshgrid(
             spacing * np.arange(-columns, columns + 1),
-            CENTRE_Y - spacing * np.arange(-rows, rows + 1),
+            centre_height - spacing * np.arange(-rows, rows + 1),
         )
         self.inside: Array = self.covers(np.dstack([self.x, self.y]))
         self._cells = np.flatnonzero(self.inside)
@@ -33,7 +34,7 @@ class Grid:
         return len(self.mirrored)
 
     def covers(self, points: Array) -> Array:
-        return lengths_of((points[..., :2] - (0, CENTRE_Y)) / self._radii) < 1
+        return lengths_of((points[..., :2] - self._centre) / self._radii) < 1
 
     def as_image(self, values: Array, outside: float = 0) -> Array:
         image = np.full(self.inside.shape + values.shape[1:], outside, values.dtype)
@@ -95,7 +96,9 @@ def _gaussian(size: int, deviation: float) -> Array:
 
 
 def grid_of(settings: Registration) -> Grid:
-    return _shared_grid(settings.spacing, settings.half_width, settings.half_height)
+    return _shared_grid(
+        settings.spacing, settings.half_width, settings.half_height, settings.centre_height
+    )
 
 
 _shared_grid = cache(Grid)

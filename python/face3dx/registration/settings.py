@@ -12,6 +12,7 @@ class Registration:
     spacing: float = 2.0  # between the points of the average face
     half_width: float = 64.0  # of the ellipse that they fill
     half_height: float = 82.0
+    centre_height: float = 4.0  # of its centre above the nose tip
     rescale: bool = False  # give every face the average size, as the 2008 paper does
     normal_reach: float = 8.0
     curvature_reach: float = 12.0
@@ -23,6 +24,7 @@ class Registration:
             "spacing": (0.5, 8),
             "half_width": (20, 75),
             "half_height": (20, 90),
+            "centre_height": (-20, 40),
             "normal_reach": (1.5 * self.spacing, 50),
             "curvature_reach": (1.5 * self.spacing, 50),
         }

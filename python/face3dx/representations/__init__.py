@@ -2,6 +2,7 @@
 
 from face3dx.representations.images import depth_image, texture_image
 from face3dx.representations.memo import Representation, once_per_face
+from face3dx.representations.profile_set import profiles
 from face3dx.representations.surface import (
     gaussian_curvature,
     mean_curvature,
@@ -23,6 +24,7 @@ REPRESENTATIONS: dict[str, Representation] = {
     "depth_image": depth_image,
     "texture_image": texture_image,
     "voxels": voxels,
+    "profiles": profiles,
 }
 
 __all__ = [
@@ -35,6 +37,7 @@ __all__ = [
     "once_per_face",
     "point_cloud",
     "principal_directions",
+    "profiles",
     "shape_index",
     "texture_image",
     "voxels",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from face3dx.arrays import Array
+from face3dx.arrays import Array, dots
 from face3dx.geometry import KDTree, Patches, fit_patches, voxel_means
 from face3dx.registration import Face
 from face3dx.representations.memo import once_per_face
@@ -30,8 +30,12 @@ def gaussian_curvature(face: Face) -> Array:
 
 
 def principal_directions(face: Face) -> Array:
-    """(2n, 3): those of k1, then those of k2. Their signs mean nothing."""
-    return np.concatenate([_curvature(face).direction1, _curvature(face).direction2])
+    """(2n, 3): those of k1, then those of k2.
+
+    A direction has no sign, but LDA needs one: it gets that of the average face's direction.
+    """
+    directions = np.concatenate([_curvature(face).direction1, _curvature(face).direction2])
+    return directions * np.copysign(1, dots(directions, face.average.directions))[:, None]
 
 
 @once_per_face

@@ -49,12 +49,12 @@ def check_pixels(image: "Image") -> "Image":
 
 
 def _open(path: PathLike) -> "Image":
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     formats = ("PNG", "JPEG", "TIFF", "BMP", "PPM")
     try:
         return check_pixels(Image.open(checked_file(path, MOST_SCAN_BYTES), formats=formats))
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise InputError(f"not an image in one of the formats {', '.join(formats)}") from None
 
 

@@ -1,0 +1,72 @@
+"""Vectors from someone's own network, as an expert."""
+
+import zipfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path, PureWindowsPath
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from face3dx.arrays import Array, as_numbers
+from face3dx.errors import InputError
+from face3dx.experts.expert import Expert
+from face3dx.files import PathLike, checked_file, reading
+from face3dx.registration import Face
+from face3dx.scans import Dataset
+
+MOST_BYTES = 2**32
+
+
+def embedding_expert(
+    name: str, vectors: PathLike | Mapping[str, ArrayLike], datasets: Iterable[Dataset]
+) -> Expert:
+    """Compares by cosine the vectors of an .npz file or a mapping, keyed by scan path.
+
+    A key is the path as its dataset gives it, or any path to the same file. Scans that have no
+    vector are left to the other experts.
+    """
+    with reading(name if isinstance(vectors, Mapping) else vectors, ".npz file"):
+        given = vectors if isinstance(vectors, Mapping) else _read(vectors)
+        by_key = {
+            _as_key(key): as_numbers(row, key, np.float32).ravel() for key, row in given.items()
+        }
+        if len({row.size for row in by_key.values()}) > 1:
+            raise InputError("the vectors differ in length")
+        if broken := [key for key, row in by_key.items() if not np.isfinite(row).all()]:
+            raise InputError(f"the vector of {broken[0]} holds NaN or infinity")
+        by_scan = _by_scan(by_key, datasets)
+
+    def vector(face: Face) -> Array | None:
+        return by_scan.get(face.name or "")
+
+    return Expert(name, vector, metric="cosine")
+
+
+def _by_scan(by_key: dict[str, Array], datasets: Iterable[Dataset]) -> dict[str, Array]:
+    by_file = {Path(key).resolve(): row for key, row in by_key.items()}
+    by_scan: dict[str, Array] = {}
+    owners: dict[str, Path] = {}
+    for data in datasets:
+        for written, file in zip(data.paths, data.scans.files, strict=True):
+            key, place = _as_key(written), file.path.resolve()
+            if place in by_file:
+                by_scan[str(file.path)] = by_file[place]
+            elif key in by_key:
+                if owners.setdefault(key, place) != place:
+                    raise InputError(f"{key} is a path in two datasets. Use full paths as keys.")
+                by_scan[str(file.path)] = by_key[key]
+    if not by_scan:
+        raise InputError("no key is the path of one of the scans")
+    return by_scan
+
+
+def _as_key(path: str) -> str:
+    return PureWindowsPath(path).as_posix()
+
+
+def _read(path: PathLike) -> dict[str, Array]:
+    with zipfile.ZipFile(checked_file(path, MOST_BYTES)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
+            raise InputError(f"unpacks to more than {MOST_BYTES >> 30} GiB")
+    with np.load(path, allow_pickle=False) as arrays:
+        return dict(arrays)
