@@ -8,6 +8,7 @@ from face3dx.registration import Face
 from face3dx.representations.memo import once_per_face
 
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+BLEND = 40.0  # mm
 
 
 @once_per_face
@@ -18,12 +19,19 @@ def depth_image(face: Face) -> Array:
 
 @once_per_face
 def texture_image(face: Face) -> Array | None:
-    """Grey levels from 0 to 1, with their histogram equalised. Around the face, it is 0.5."""
+    """Grey levels from 0 to 1, with their histogram equalised. Around the face, it is 0.5.
+
+    Each half of the face has its own histogram, blended across the middle. Under even light
+    that is the same as one for both; under light from a side, it is much less disturbed.
+    """
     if face.colors is None:
         return None
     grey = np.rint(face.colors @ LUMA).astype(int)
-    shares = np.bincount(grey) / len(grey)
-    equalised = (np.cumsum(shares) - shares / 2)[grey]
+    rightwards = np.clip(0.5 + face.average.points[:, 0] / BLEND, 0, 1)
+    equalised = np.zeros(len(grey))
+    for side in (rightwards, 1 - rightwards):
+        shares = np.bincount(grey, side) / side.sum()
+        equalised += side * (np.cumsum(shares) - shares / 2)[grey]
     return _draw(face, equalised, np.full(face.average.settings.image_size, 0.5))
 
 
