@@ -4,6 +4,7 @@ project(face3dx LANGUAGES CXX)
 option(FACE3DX_WERROR "Treat warnings as errors" OFF)
 option(FACE3DX_SANITIZE "Build with the address and undefined-behaviour sanitisers" OFF)
 option(FACE3DX_CHECKS "Build the C++ checks, which need no Python" OFF)
+option(FACE3DX_BENCHMARKS "Build the C++ microbenchmarks, which need Google Benchmark" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -26,6 +27,12 @@ if(FACE3DX_SANITIZE)
 endif()
 
 add_subdirectory(cpp)
+
+if(FACE3DX_BENCHMARKS)
+  find_package(benchmark REQUIRED)
+  add_executable(microbenchmarks bench/micro/kernels.cpp)
+  target_link_libraries(microbenchmarks PRIVATE face3dx benchmark::benchmark)
+endif()
 
 if(SKBUILD)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)

@@ -10,11 +10,11 @@ from time import perf_counter
 SECONDS, FEWEST_ROUNDS = 2.0, 3
 
 
-def best_times(contenders):
+def best_times(contenders, seconds=SECONDS):
     """The contenders take turns, so that all meet the same machine."""
     times = {name: [] for name in contenders}
     start = perf_counter()
-    while perf_counter() - start < SECONDS or min(map(len, times.values())) < FEWEST_ROUNDS:
+    while perf_counter() - start < seconds or min(map(len, times.values())) < FEWEST_ROUNDS:
         for name, run in contenders.items():
             turn = perf_counter()
             while not times[name] or perf_counter() - turn < 0.05:
@@ -24,11 +24,15 @@ def best_times(contenders):
     return {name: min(values) for name, values in times.items()}
 
 
-def main(wanted):
-    # Before any library starts its threads.
+def use_one_core():
+    """Call this before any library starts its threads."""
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+
+
+def main(wanted):
+    use_one_core()
     from cases import CASES, OURS
     from face3dx.geometry import instruction_set
 

@@ -72,8 +72,9 @@ auto without_gil(Work work) {
 void bind_neighbours(py::module_& module) {
   py::class_<KdTree>(module, "KdTree")
       .def(py::init([](const Doubles& points) {
-        return without_gil([sites = some_points(points)] { return KdTree(sites); });
-      }))
+             return without_gil([sites = some_points(points)] { return KdTree(sites); });
+           }),
+           py::arg("points").noconvert(), py::keep_alive<1, 2>())
       .def("query", [](const KdTree& tree, const Doubles& queries, int k, int threads) {
         require(k > 0);
         const Points points = rows<Vec3>(queries);
@@ -114,6 +115,10 @@ void bind_surfaces(py::module_& module) {
                });
                return patches;
              });
+
+  module.def("plane_normals", [](const KdTree& tree, double radius, int threads) {
+    return table_of(without_gil([&] { return plane_normals(tree, radius, threads); }));
+  });
 
   module.def("fit_patches", [](const KdTree& tree, const Doubles& centres, const Doubles& sides,
                                double radius, int threads) {
@@ -183,9 +188,10 @@ void bind_distances(py::module_& module) {
   module.def("distance_matrix", [](const Array<float>& a, const Array<float>& b,
                                    const std::string& name, int threads) {
     require(a.ndim() == 2 && b.ndim() == 2 && a.shape(1) == b.shape(1));
-    const RowMetric metric = name == "l1"       ? RowMetric::kL1
-                             : name == "sum_l2" ? RowMetric::kSumL2
-                                                : RowMetric::kSumCosine;
+    const RowMetric metric = name == "l1"           ? RowMetric::kL1
+                             : name == "squared_l2" ? RowMetric::kSquaredL2
+                             : name == "sum_l2"     ? RowMetric::kSumL2
+                                                    : RowMetric::kSumCosine;
     Doubles distances({a.shape(0), b.shape(0)});
     without_gil([&] {
       distance_matrix({a.data(), a.shape(0)}, {b.data(), b.shape(0)}, a.shape(1), metric,

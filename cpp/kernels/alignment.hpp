@@ -62,18 +62,35 @@ struct PointLanes {
 };
 
 // The previous match bounds the search: between iterations a point moves less than the spacing.
-FACE3DX_INLINE Ints rematch(const IcpTile& tile, Vectors query, Ints match) {
-  const Vectors previous = gather_xyz(tile.target.points, match) - query;
-  Floats bound = min(dot(previous, previous), splat(tile.max_squared_distance));
-  traverse(tile.target, query, bound, [&](int place, Vectors offset) {
-    const Floats distance = dot(offset, offset);
-    match = distance < bound ? splat(place) : match;
-    bound = min(distance, bound);
-  });
-  return match;
+void rematch(const IcpTile& tile) {
+  for (int first = 0; first < tile.count; first += kSearchParts * kLanes) {
+    Packet<kSearchParts> packet;
+    Ints match[kSearchParts];
+    packet.each([&](int part) {
+      const Ints lanes = places_from(first + part * kLanes, tile.count);
+      const Vectors point = rotate(tile.motion, gather_xyz(tile.source, lanes));
+      packet.query[part] = point + splat(tile.motion.shift);
+      match[part] = gather_indices(tile.source, lanes);
+      const Vectors previous = gather_xyz(tile.target.points, match[part]) - packet.query[part];
+      packet.bound[part] = min(dot(previous, previous), splat(tile.max_squared_distance));
+    });
+    traverse(tile.target, packet, [&](int part, Ints place, Vectors offset) {
+      const Floats distance = dot(offset, offset);
+      match[part] = distance < packet.bound[part] ? place : match[part];
+      packet.bound[part] = min(distance, packet.bound[part]);
+    });
+    packet.each([&](int part) {
+      const int start = first + part * kLanes;
+      const Ints found = match[part];
+      for (int lane = 0; lane < min(kLanes, tile.count - start); ++lane) {
+        tile.source[start + lane].index = found[lane];
+      }
+    });
+  }
 }
 
 void icp_sums(const IcpTile& tile, IcpSums& sums) {
+  rematch(tile);
   PointLanes to_points;
   PlaneLanes to_planes;
   Floats pairs = {}, squared_distance = {};
@@ -82,11 +99,7 @@ void icp_sums(const IcpTile& tile, IcpSums& sums) {
     const Ints packet = places_from(first, tile.count);
     const Vectors point = rotate(tile.motion, gather_xyz(tile.source, packet));
     const Vectors query = point + splat(tile.motion.shift);
-    const Ints match = rematch(tile, query, gather_indices(tile.source, packet));
-    for (int lane = 0; lane < min(kLanes, tile.count - first); ++lane) {
-      tile.source[first + lane].index = match[lane];
-    }
-
+    const Ints match = gather_indices(tile.source, packet);
     const Vectors gap = gather_xyz(tile.target.points, match) - query;
     const Floats squared = dot(gap, gap);
     const Ints paired =

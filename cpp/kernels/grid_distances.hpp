@@ -7,20 +7,42 @@
 namespace face3dx::kernels {
 namespace {
 
-// Distances along the last axis alone.
+// Each lane gets the least of itself and all the lanes before it (kWay = -1) or after it (+1).
+template <int kWay, int kApart = 1>
+FACE3DX_INLINE Floats running_least(Floats a) {
+  if constexpr (kApart == kLanes) {
+    return a;
+  } else {
+    const auto source = [](int lane) { return min(max(lane + kWay * kApart, 0), kLanes - 1); };
+    return running_least<kWay, 2 * kApart>(min(a, permute(a, source)));
+  }
+}
+
+// Distances along the last axis alone: to the last occupied cell so far, then to the next one.
 void scan_lines(const std::uint8_t* occupied, std::int64_t lines, std::int64_t length,
                 float* distances) {
-  constexpr std::int32_t kFar = 1 << 29;
-  typedef std::int32_t __attribute__((may_alias)) Steps;
-  const auto cells = static_cast<std::int32_t>(length);
+  const Floats lanes = __builtin_convertvector(lane_numbers(), Floats);
+  const std::int64_t whole = length / kLanes * kLanes;
   for (std::int64_t line = 0; line < lines; ++line, occupied += length, distances += length) {
-    Steps* steps = reinterpret_cast<Steps*>(distances);
-    std::int32_t since = kFar;
-    for (std::int32_t i = 0; i < cells; ++i) steps[i] = since = (since + 1) & -!occupied[i];
-    for (std::int32_t i = cells - 1; i >= 0; --i) steps[i] = since = min(since + 1, +steps[i]);
-    for (std::int32_t i = 0; i < cells; ++i) {
-      const float steps_away = static_cast<float>(steps[i]);
-      distances[i] = steps_away + (steps[i] < kFar ? 0.0f : kInfinity);
+    std::uint8_t any = 0;
+    for (std::int64_t i = 0; i < length; ++i) any |= occupied[i];
+    for (std::int64_t i = 0; i < length; ++i) distances[i] = occupied[i] ? 0 : kInfinity;
+    if (!any) continue;
+
+    Floats before = splat(kInfinity);
+    for (std::int64_t i = 0; i < whole; i += kLanes) {
+      before = min(before, running_least<-1>(load(distances + i) - lanes));
+      store(distances + i, before + lanes);
+      before = splat(before[kLanes - 1] + kLanes);
+    }
+    float away = before[0] - 1;
+    for (std::int64_t i = whole; i < length; ++i) distances[i] = away = min(distances[i], away + 1);
+    for (std::int64_t i = length; i-- > whole;) distances[i] = away = min(distances[i], away + 1);
+    Floats after = splat(away + kLanes);
+    for (std::int64_t i = whole - kLanes; i >= 0; i -= kLanes) {
+      after = min(after, running_least<+1>(load(distances + i) + lanes));
+      store(distances + i, after - lanes);
+      after = splat(after[0] + kLanes);
     }
   }
 }

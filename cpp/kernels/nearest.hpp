@@ -18,55 +18,68 @@ FACE3DX_INLINE Floats first_bound(packed::Tree tree, Vectors query, Ints near, i
   return fma(bound, splat(1.001f), splat(1e-36f));
 }
 
-// These return the squared distance of the first point that was left out.
-FACE3DX_INLINE Floats find_one(packed::Tree tree, Vectors query, Floats bound, Ints* places) {
-  Floats best = bound;
-  Ints found = splat(-1);
-  traverse(tree, query, bound, [&](int place, Vectors offset) {
+// These leave in the packet's bound the squared distance of the first point that was left out.
+template <int kParts>
+FACE3DX_INLINE void find_one(packed::Tree tree, Packet<kParts>& packet, Ints (*places)[kParts]) {
+  Floats best[kParts];
+  Ints found[kParts];
+  packet.each([&](int part) { best[part] = packet.bound[part], found[part] = splat(-1); });
+  traverse(tree, packet, [&](int part, Ints place, Vectors offset) {
     const Floats distance = dot(offset, offset);
-    found = distance < best ? splat(place) : found;
-    bound = min(bound, max(distance, best));
-    best = min(distance, best);
+    found[part] = distance < best[part] ? place : found[part];
+    packet.bound[part] = min(packet.bound[part], max(distance, best[part]));
+    best[part] = min(distance, best[part]);
   });
-  places[0] = found;
-  return bound;
+  packet.each([&](int part) { places[0][part] = found[part]; });
 }
 
-FACE3DX_INLINE Floats find_several(packed::Tree tree, Vectors query, Floats bound, int k,
-                                   Ints* places) {
-  Floats distances[kMaxNeighbours];
-  for (int rank = 0; rank < k; ++rank) distances[rank] = bound, places[rank] = splat(-1);
-  traverse(tree, query, bound, [&](int place, Vectors offset) {
-    const Floats distance = dot(offset, offset);
+FACE3DX_INLINE void find_several(packed::Tree tree, Packet<1>& packet, int k, Ints (*places)[1]) {
+  Floats distances[kMaxNeighbours], &bound = packet.bound[0];
+  for (int rank = 0; rank < k; ++rank) distances[rank] = bound, *places[rank] = splat(-1);
+  traverse(tree, packet, [&](int, Ints place, Vectors offset) {
+    Floats distance = dot(offset, offset);
     if (!below(distance, bound)) return;
-    bound = min(bound, max(distance, distances[k - 1]));
-    // From the far end, each entry keeps its place or gives way to the newcomer or its neighbour.
-    Ints displaced = distance < distances[k - 1];
-    for (int rank = k - 1; rank > 0; --rank) {
-      const Ints shifted = distance < distances[rank - 1];
-      places[rank] = shifted ? places[rank - 1] : displaced ? splat(place) : places[rank];
-      distances[rank] = min(distances[rank], max(distance, distances[rank - 1]));
-      displaced = shifted;
+    // The newcomer sinks through the sorted list, and pushes out each entry that is further.
+    for (int rank = 0; rank < k; ++rank) {
+      const Floats held = distances[rank];
+      const Ints swap = (distance < held) & (place ^ *places[rank]);
+      *places[rank] ^= swap, place ^= swap;
+      distances[rank] = min(distance, held), distance = max(distance, held);
     }
-    places[0] = displaced ? splat(place) : places[0];
-    distances[0] = min(distances[0], distance);
+    bound = min(bound, distance);
   });
-  return bound;
 }
 
-void nearest(packed::Tree tree, const Point* queries, int count, int k, std::int32_t* places,
-             float* clearance) {
-  for (int first = 0; first < count; first += kLanes) {
-    const Ints packet = places_from(first, count);
-    const Vectors query = gather_xyz(queries, packet);
-    const Floats bound = first_bound(tree, query, gather_indices(queries, packet), k + 1);
-    Ints found[kMaxNeighbours];
-    const Floats next =
-        k == 1 ? find_one(tree, query, bound, found) : find_several(tree, query, bound, k, found);
-    for (int lane = 0; lane < min(kLanes, count - first); ++lane) {
-      clearance[first + lane] = next[lane];
-      for (int rank = 0; rank < k; ++rank) places[(first + lane) * k + rank] = found[rank][lane];
-    }
+template <int kParts, class Find>
+FACE3DX_INLINE void find_all(const NearestTile& tile, int k, Find find) {
+  for (int first = 0; first < tile.count; first += kParts * kLanes) {
+    Packet<kParts> packet;
+    packet.each([&](int part) {
+      const Ints lanes = places_from(first + part * kLanes, tile.count);
+      const Vectors query = packet.query[part] = gather_xyz(tile.queries, lanes);
+      packet.bound[part] =
+          first_bound(tile.tree, query, gather_indices(tile.queries, lanes), k + 1);
+    });
+    Ints found[kMaxNeighbours][kParts];
+    find(packet, found);
+    packet.each([&](int part) {
+      const int start = first + part * kLanes;
+      store(tile.clearance + start, packet.bound[part]);
+      for (int rank = 0; rank < k; ++rank) {
+        __builtin_memcpy(tile.places + rank * tile.stride + start, &found[rank][part],
+                         sizeof(Ints));
+      }
+    });
+  }
+}
+
+void nearest(const NearestTile& tile) {
+  if (tile.k == 1) {
+    find_all<kSearchParts>(tile, 1,
+                           [&](auto& packet, auto found) { find_one(tile.tree, packet, found); });
+  } else {
+    find_all<1>(tile, tile.k,
+                [&](auto& packet, auto found) { find_several(tile.tree, packet, tile.k, found); });
   }
 }
 

@@ -7,25 +7,56 @@
 namespace face3dx::kernels {
 namespace {
 
-struct Neighbourhood {
-  const PatchTile& tile;
-  Vectors centre, side;
-  Floats radius;
+// The points that are in range of any lane. They are listed first, so that the sums over them
+// need no branch; the list serves the second pass too, unless it has overflowed.
+class Neighbourhood {
+ public:
+  FACE3DX_INLINE Neighbourhood(const PatchTile& tile, Ints lanes)
+      : radius(gather<Floats>(lanes, [&](int i) { return tile.radii[i]; })),
+        tile_(tile),
+        packet_{{gather_xyz(tile.centres, lanes)}, {radius * radius}},
+        side_(tile.point_normals ? gather_xyz(tile.sides, lanes) : Vectors{}) {}
 
   // Calls visit(offset, weight). The weight falls smoothly to 0 at the radius.
   template <class Visit>
-  FACE3DX_INLINE void for_each(Visit visit) const {
-    const Floats bound = radius * radius, inverse = 1 / radius;
-    traverse(tile.tree, centre, bound, [&](int place, Vectors offset) {
-      const Floats squared = dot(offset, offset);
-      if (!below(squared, bound)) return;
-      Floats weight = max(1 - squared * (inverse * inverse), Floats{});
-      if (tile.point_normals) {
-        weight = dot(splat(tile.point_normals[place]), side) > 0 ? weight : Floats{};
-      }
-      visit(select(weight > 0, inverse * offset, Vectors{}), weight);
-    });
+  FACE3DX_INLINE void for_each(Visit visit) {
+    int count = kept_;
+    if (count < 0) {
+      bool whole = true;
+      count = 0;
+      traverse(tile_.tree, packet_, [&](int, Ints place, Vectors offset) {
+        listed_[count] = place[0];
+        count += below(dot(offset, offset), packet_.bound[0]) != 0;
+        if (__builtin_expect(count == kRoom, false))
+          over_list(count, visit), count = 0, whole = false;
+      });
+      if (whole) kept_ = count;
+    }
+    over_list(count, visit);
   }
+
+  const Floats radius;
+
+ private:
+  template <class Visit>
+  FACE3DX_INLINE void over_list(int count, Visit visit) const {
+    const Floats inverse = 1 / radius;
+    for (int i = 0; i < count; ++i) {
+      const Vectors offset = inverse * (splat(tile_.tree.points[listed_[i]]) - packet_.query[0]);
+      const Floats weight = 1 - dot(offset, offset);
+      Ints counts = weight > 0;
+      if (tile_.point_normals) counts &= dot(splat(tile_.point_normals[listed_[i]]), side_) > 0;
+      visit(select(counts, offset, Vectors{}), counts ? weight : Floats{});
+    }
+  }
+
+  static constexpr int kRoom = 2048;
+
+  const PatchTile& tile_;
+  const Packet<1> packet_;
+  const Vectors side_;
+  int kept_ = -1;
+  std::int32_t listed_[kRoom];
 };
 
 struct Frame {
@@ -55,7 +86,7 @@ FACE3DX_INLINE Vectors perpendicular(Vectors n) {
   return normalized(select(abs(n.x) < 0.7f, {Floats{}, n.z, -n.y}, {-n.z, Floats{}, n.x}));
 }
 
-FACE3DX_INLINE Frame tangent_frame(const Neighbourhood& around, Floats& neighbours) {
+FACE3DX_INLINE Frame tangent_frame(Neighbourhood& around, Floats& neighbours) {
   Floats total = {}, xx = {}, xy = {}, xz = {}, yy = {}, yz = {}, zz = {};
   Vectors moment = {};
   Ints count = {};
@@ -81,7 +112,7 @@ struct Quadric {
   Floats c[6], mean_squared_error;
 };
 
-FACE3DX_INLINE Quadric fit_quadric(const Neighbourhood& around, const Frame& frame) {
+FACE3DX_INLINE Quadric fit_quadric(Neighbourhood& around, const Frame& frame) {
   constexpr int kPowerU[6] = {0, 1, 0, 2, 1, 0}, kPowerV[6] = {0, 0, 1, 0, 1, 2};
   Floats moments[5][5] = {}, heights[6] = {}, squared_heights = {};
   around.for_each([&](Vectors p, Floats weight) {
@@ -152,12 +183,22 @@ FACE3DX_INLINE Bending principal_curvatures(const Quadric& quadric, const Frame&
   return {normal, select(spread > 1e-15f, normalized(along), s), mean + spread, mean - spread};
 }
 
+// With fewer than three points there is no plane, and the normal is zero.
+void fit_normals(const PatchTile& tile, Point* normals) {
+  for (int first = 0; first < tile.count; first += kLanes) {
+    Neighbourhood around(tile, places_from(first, tile.count));
+    Floats neighbours;
+    const Vectors fitted = tangent_frame(around, neighbours).normal;
+    const Vectors normal = select(neighbours >= 3, fitted, Vectors{});
+    for (int lane = 0; lane < min(kLanes, tile.count - first); ++lane) {
+      normals[first + lane] = {normal.x[lane], normal.y[lane], normal.z[lane], 0};
+    }
+  }
+}
+
 void fit_patches(const PatchTile& tile, Patch* patches) {
   for (int first = 0; first < tile.count; first += kLanes) {
-    const Ints packet = places_from(first, tile.count);
-    const Neighbourhood around = {tile, gather_xyz(tile.centres, packet),
-                                  tile.point_normals ? gather_xyz(tile.sides, packet) : Vectors{},
-                                  gather<Floats>(packet, [&](int i) { return tile.radii[i]; })};
+    Neighbourhood around(tile, places_from(first, tile.count));
     Floats neighbours;
     const Frame frame = tangent_frame(around, neighbours);
     const Quadric quadric = fit_quadric(around, frame);

@@ -40,28 +40,44 @@ FACE3DX_INLINE T max(T a, T b) {
   return a > b ? a : b;
 }
 
-// fma(a, b, c) is a * b + c. Bit i of below(a, b) is a[i] < b[i].
+// fma(a, b, c) is a * b + c. Bit i of below(a, b) is a[i] < b[i]. rough_inverse_sqrt() is good to
+// 11 bits.
 #if defined(__AVX512F__)
 FACE3DX_INLINE Floats fma(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
 FACE3DX_INLINE Floats sqrt(Floats a) { return _mm512_maskz_sqrt_ps(0xffff, a); }
+FACE3DX_INLINE Floats rough_inverse_sqrt(Floats a) { return _mm512_maskz_rsqrt14_ps(0xffff, a); }
 FACE3DX_INLINE unsigned below(Floats a, Floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
 #elif defined(__AVX2__)
 FACE3DX_INLINE Floats fma(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
 FACE3DX_INLINE Floats sqrt(Floats a) { return _mm256_sqrt_ps(a); }
+FACE3DX_INLINE Floats rough_inverse_sqrt(Floats a) { return _mm256_rsqrt_ps(a); }
 FACE3DX_INLINE unsigned below(Floats a, Floats b) { return _mm256_movemask_ps(Floats(a < b)); }
 #elif defined(__x86_64__)
 FACE3DX_INLINE Floats fma(Floats a, Floats b, Floats c) { return a * b + c; }
 FACE3DX_INLINE Floats sqrt(Floats a) { return _mm_sqrt_ps(a); }
+FACE3DX_INLINE Floats rough_inverse_sqrt(Floats a) { return _mm_rsqrt_ps(a); }
 FACE3DX_INLINE unsigned below(Floats a, Floats b) { return _mm_movemask_ps(Floats(a < b)); }
 #elif defined(__aarch64__)
 FACE3DX_INLINE Floats fma(Floats a, Floats b, Floats c) { return vfmaq_f32(c, a, b); }
 FACE3DX_INLINE Floats sqrt(Floats a) { return vsqrtq_f32(a); }
+FACE3DX_INLINE Floats rough_inverse_sqrt(Floats a) {
+  const Floats guess = vrsqrteq_f32(a);
+  return guess * vrsqrtsq_f32(a * guess, guess);
+}
 FACE3DX_INLINE unsigned below(Floats a, Floats b) {
   return vaddvq_u32(uint32x4_t((a < b) & Ints{1, 2, 4, 8}));
 }
 #else
 #error "face3dx builds for x86-64 and 64-bit Arm"
 #endif
+
+// Makes the compiler finish a value here, instead of putting its work off and spilling registers.
+FACE3DX_INLINE Floats settled(Floats a) {
+#if defined(__x86_64__)
+  asm volatile("" : "+v"(a));
+#endif
+  return a;
+}
 
 FACE3DX_INLINE Floats abs(Floats a) { return Floats(Ints(a) & 0x7fffffff); }
 
@@ -79,15 +95,22 @@ FACE3DX_INLINE Ints lane_numbers() {
   return numbers;
 }
 
+// Lane i gets a[source(i)], which must be known when compiling.
+template <class Source>
+FACE3DX_INLINE Floats permute(Floats a, Source source) {
+  Floats moved = {};
+#pragma GCC unroll 16
+  for (int lane = 0; lane < kLanes; ++lane) moved[lane] = a[source(lane)];
+  return moved;
+}
+
 // Combines all lanes pairwise: halves, then quarters, and so on.
 template <int kApart = kLanes / 2, class Combine>
 FACE3DX_INLINE float reduce(Floats a, Combine combine) {
   if constexpr (kApart == 0) {
     return a[0];
   } else {
-    Floats partner = {};
-#pragma GCC unroll 16
-    for (int lane = 0; lane < kLanes; ++lane) partner[lane] = a[lane ^ kApart];
+    const Floats partner = permute(a, [](int lane) { return lane ^ kApart; });
     return reduce<kApart / 2>(combine(a, partner), combine);
   }
 }

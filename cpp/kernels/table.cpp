@@ -14,10 +14,12 @@ namespace face3dx::kernels {
 constinit const Table FACE3DX_TABLE = {
     .nearest = nearest,
     .icp_sums = icp_sums,
+    .fit_normals = fit_normals,
     .fit_patches = fit_patches,
     .field_sums = field_sums,
     .relief_sums = relief_sums,
     .l1 = row_distances<L1>,
+    .squared_l2 = row_distances<SquaredL2>,
     .sum_l2 = row_distances<SumL2>,
     .sum_cosine = row_distances<SumCosine>,
     .scan_lines = scan_lines,

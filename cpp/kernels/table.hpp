@@ -12,6 +12,15 @@ using packed::Point;
 constexpr int kMaxLanes = 16;
 constexpr int kMaxNeighbours = 96;  // beyond this, a heap beats insertion into a sorted list
 
+struct NearestTile {
+  packed::Tree tree;     // of more than k points
+  const Point* queries;  // `index` is a place in the tree near each
+  int count, k;
+  int stride;            // of both results: count, rounded up to a multiple of kMaxLanes
+  std::int32_t* places;  // of the nearest points, rank by rank; -1 if undecided
+  float* clearance;      // the squared distance within which there is no other point
+};
+
 struct Motion {
   float rows[3][3], shift[3];
 };
@@ -89,7 +98,7 @@ struct RowTile {
   std::int64_t distances_stride;
   float* scratch;  // (a_count + kMaxBlock) * kRowChunk floats, aligned to 64 bytes
 };
-constexpr int kRowChunk = 1536, kMaxBlock = 8;
+constexpr int kRowChunk = 1152, kMaxBlock = 8;
 
 // `length` cells along an axis, `stride` apart, for each of `width` adjacent lines.
 struct GridTile {
@@ -99,15 +108,14 @@ struct GridTile {
 };
 
 struct Table {
-  // Fills the places of the k nearest points for each query (-1 if undecided), and the squared
-  // distance within which there is no other. The tree must have more than k points.
-  void (*nearest)(packed::Tree, const Point* queries, int count, int k, std::int32_t* places,
-                  float* clearance);
+  void (*nearest)(const NearestTile&);
   void (*icp_sums)(const IcpTile&, IcpSums&);
+  void (*fit_normals)(const PatchTile&, Point*);
   void (*fit_patches)(const PatchTile&, Patch*);
   void (*field_sums)(const FieldTile&, PlaneSums&);
   ReliefSums (*relief_sums)(const FieldTile&);
   void (*l1)(const RowTile&);
+  void (*squared_l2)(const RowTile&);
   void (*sum_l2)(const RowTile&);
   void (*sum_cosine)(const RowTile&);
   void (*scan_lines)(const std::uint8_t* occupied, std::int64_t lines, std::int64_t length,

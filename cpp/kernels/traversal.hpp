@@ -7,6 +7,20 @@
 namespace face3dx::kernels {
 namespace {
 
+// A walk waits on its branches more than on its arithmetic, so a packet may span several vectors.
+template <int kParts>
+struct Packet {
+  Vectors query[kParts];
+  Floats bound[kParts];  // squared; a visitor may lower it
+
+  template <class Work>
+  static FACE3DX_INLINE void each(Work work) {
+#pragma GCC unroll 4
+    for (int part = 0; part < kParts; ++part) work(part);
+  }
+};
+constexpr int kSearchParts = kLanes < 16 ? 2 : 1;
+
 FACE3DX_INLINE Floats squared_distance(const packed::Node& node, Vectors query) {
   const auto outside = [&](int axis) {
     return query[axis] - min(max(query[axis], splat(node.low[axis])), splat(node.high[axis]));
@@ -15,41 +29,60 @@ FACE3DX_INLINE Floats squared_distance(const packed::Node& node, Vectors query) 
   return dot(gap, gap);
 }
 
-// Calls visit(place, offset from the query) for every point that may be within `bound` (squared)
-// of some lane. The visitor may lower the bound as it goes.
-template <class Visit>
-FACE3DX_INLINE void traverse(packed::Tree tree, Vectors query, const Floats& bound, Visit visit) {
-  Floats waiting_distances[packed::kMaxDepth];
-  const packed::Node* waiting[packed::kMaxDepth];
+template <int kParts>
+struct Approach {
+  const packed::Node* node;
+  Floats distance[kParts];
+
+  FACE3DX_INLINE void measure(const packed::Node* to, const Packet<kParts>& packet) {
+    node = to;
+    packet.each([&](int part) { distance[part] = squared_distance(*to, packet.query[part]); });
+  }
+  FACE3DX_INLINE bool wanted(const Packet<kParts>& packet) const {
+    unsigned lanes = 0;
+    packet.each([&](int part) { lanes |= below(distance[part], packet.bound[part]); });
+    return lanes != 0;
+  }
+};
+
+// Calls visit(part, place, offset from the query) for every point that may be within the bound of
+// some lane. The place is the same in each lane.
+template <int kParts, class Visit>
+FACE3DX_INLINE void traverse(packed::Tree tree, const Packet<kParts>& packet, Visit visit) {
+  Approach<kParts> waiting[packed::kMaxDepth];
   int depth = 0;
   const packed::Node* node = tree.nodes;
   while (true) {
     if (node->count == 0) {
-      const packed::Node* children = tree.nodes + node->first;
-      const Floats left = squared_distance(children[0], query);
-      const Floats right = squared_distance(children[1], query);
-      const unsigned want_left = below(left, bound), want_right = below(right, bound);
+      Approach<kParts> left, right;
+      left.measure(tree.nodes + node->first, packet), right.measure(left.node + 1, packet);
+      const bool want_left = left.wanted(packet), want_right = right.wanted(packet);
       if (want_left && want_right) {
-        const bool right_first = below(right, left) >> (kLanes / 2) & 1;
-        waiting_distances[depth] = right_first ? left : right;
-        waiting[depth++] = children + !right_first;
-        node = children + right_first;
+        const bool right_first = right.distance[0][0] < left.distance[0][0];
+        Approach<kParts>& later = waiting[depth++];
+        later.node = left.node + !right_first;
+        packet.each([&](int part) {
+          later.distance[part] = right_first ? left.distance[part] : right.distance[part];
+        });
+        node = left.node + right_first;
         continue;
       }
       if (want_left || want_right) {
-        node = children + (want_left == 0);
+        node = left.node + want_right;
         continue;
       }
     } else {
-      const int end = node->first + node->count;
-      for (int place = node->first; place < end; ++place) {
-        visit(place, splat(tree.points[place]) - query);
+      Ints places = splat(node->first);
+      const Point* const end = tree.points + node->first + node->count;
+      for (const Point* point = tree.points + node->first; point < end; ++point, places += 1) {
+        const Vectors at = splat(*point);
+        packet.each([&](int part) { visit(part, places, at - packet.query[part]); });
       }
     }
     do {
       if (depth == 0) return;
-      node = waiting[--depth];
-    } while (!below(waiting_distances[depth], bound));
+    } while (!waiting[--depth].wanted(packet));
+    node = waiting[depth].node;
   }
 }
 

@@ -42,15 +42,14 @@ bool has_settled(const std::vector<Pose>& path, double radius, double tolerance)
   return false;
 }
 
-// The source about its centroid, close points together, each with a first guess at its match.
-std::vector<packed::Point> prepare(Points source, Vec3 centre, const KdTree& target,
+// The source about its tree's origin, close points together, each with a first guess at its match.
+std::vector<packed::Point> prepare(Points source, const KdTree& order, const KdTree& target,
                                    const Pose& initial) {
-  const KdTree order(source);
   std::vector<packed::Point> points(source.size());
   std::vector<Vec3> moved(source.size());
   for (std::size_t place = 0; place < source.size(); ++place) {
-    const Vec3 point = source[order.view().points[place].index];
-    points[place] = pack(point - centre), moved[place] = initial(point);
+    points[place] = order.view().points[place];
+    moved[place] = initial(source[points[place].index]);
   }
   const KdTree::Batch guesses = target.batch(moved);
   for (std::size_t i = 0; i < source.size(); ++i) {
@@ -59,19 +58,24 @@ std::vector<packed::Point> prepare(Points source, Vec3 centre, const KdTree& tar
   return points;
 }
 
+// A median, so that a stray point cannot make every step look small.
 double radius_about(Vec3 centre, Points points) {
-  double squared = 0;
-  for (const Vec3& point : points) squared += squared_norm(point - centre);
-  return squared > 0 ? std::sqrt(squared / points.size()) : 1;
+  std::vector<double> distances;
+  for (std::size_t i = 0; i < points.size(); i += points.size() / 256 + 1) {
+    if (points[i] != centre) distances.push_back(norm(points[i] - centre));
+  }
+  std::sort(distances.begin(), distances.end());
+  return distances.empty() ? 1 : std::max(distances[distances.size() / 2], 1e-30);
 }
 
 }  // namespace
 
 IcpResult icp(Points source, const KdTree& target, Points target_normals, const Pose& initial,
               const IcpOptions& options) {
-  const Vec3 centre = centroid(source);
+  const KdTree order(source);
+  const Vec3 centre = order.origin();
   const double radius = radius_about(centre, source);
-  std::vector<packed::Point> points = prepare(source, centre, target, initial);
+  std::vector<packed::Point> points = prepare(source, order, target, initial);
   const std::vector<packed::Point> normals = in_tree_order(target, target_normals);
   const double reach = std::min(options.max_distance, 1e19);  // its square must fit a float
 
@@ -88,7 +92,7 @@ IcpResult icp(Points source, const KdTree& target, Points target_normals, const 
     return total_of(tiles);
   };
 
-  // Poses from the source's centroid to the tree's origin, where single precision is at its best.
+  // Poses from the source's centre to the tree's origin, where single precision is at its best.
   std::vector<Pose> path = {Pose::translation(-target.origin()) * initial *
                             Pose::translation(centre)};
   kernels::IcpSums sums = associate(path.back());

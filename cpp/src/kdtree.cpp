@@ -1,6 +1,8 @@
 // Building the tree.
 #include "face3dx/kdtree.hpp"
 
+#include <bit>
+#include <cstring>
 #include <limits>
 
 #include "packing.hpp"
@@ -8,7 +10,7 @@
 namespace face3dx {
 namespace {
 
-constexpr std::int32_t kLeafSize = 24;
+constexpr std::int32_t kLeafSize = 48;
 // From here on nodes split at the median, which halves any 2^31 points before kMaxDepth.
 constexpr int kMidpointDepth = packed::kMaxDepth - 32;
 
@@ -26,63 +28,93 @@ Vec3 typical_point(Points points) {
   return {median(&Vec3::x), median(&Vec3::y), median(&Vec3::z)};
 }
 
-}  // namespace
+using Four = float __attribute__((vector_size(16)));  // x, y, z, and a lane that is ignored
 
-KdTree::KdTree(Points points) : origin_(typical_point(points)) {
-  sites_.reserve(points.size());
-  for (const Vec3& point : points) sites_.push_back({point, std::ssize(sites_)});
-  nodes_.reserve(points.size() / 6 + 1), boxes_.reserve(nodes_.capacity());
-  forks_.reserve(nodes_.capacity());
-  nodes_.resize(1), boxes_.resize(1), forks_.resize(1);
-  split(0, 0, size(), 0);
-  points_.reserve(points.size());
-  for (const Site& site : sites_) points_.push_back(pack(site.point, site.index));
+packed::Node node_around(std::span<const packed::Point> points) {
+  const auto at = [&](std::size_t i) { return std::bit_cast<Four>(points[i]); };
+  const auto least = [](Four a, Four b) { return a < b ? a : b; };
+  const auto most = [](Four a, Four b) { return a > b ? a : b; };
+  Four low = at(points.size() - 1), high = low;
+  for (std::size_t i = 1; i < points.size(); i += 2) {
+    low = least(low, least(at(i - 1), at(i))), high = most(high, most(at(i - 1), at(i)));
+  }
+  return {{low[0], low[1], low[2]}, {high[0], high[1], high[2]}, 0, 0};
 }
 
-packed::Point KdTree::pack(Vec3 point, std::int32_t index) const {
-  return face3dx::pack(point - origin_, index);
+int longest_axis(Vec3 extent) {
+  return extent.x >= std::max(extent.y, extent.z) ? 0 : extent.y >= extent.z ? 1 : 2;
+}
+
+// With no branch to mispredict. Returns how many points are below `at`.
+std::int32_t partition(std::span<packed::Point> points, int axis, float at) {
+  const auto coordinate = std::array{&packed::Point::x, &packed::Point::y, &packed::Point::z}[axis];
+  packed::Point* lower = points.data();
+  for (packed::Point& slot : points) {
+    const bool goes_lower = slot.*coordinate < at;
+    // Moved whole: a load that spans several earlier stores would stall.
+    Four mine, theirs;
+    std::memcpy(&mine, &slot, sizeof mine), std::memcpy(&theirs, lower, sizeof theirs);
+    std::memcpy(&slot, &theirs, sizeof theirs), std::memcpy(lower, &mine, sizeof mine);
+    lower += goes_lower;
+  }
+  return static_cast<std::int32_t>(lower - points.data());
+}
+
+}  // namespace
+
+KdTree::KdTree(Points points) : input_(points), origin_(typical_point(points)), points_(size()) {
+  const Vec3 origin = origin_;
+  for (std::int32_t i = 0; i < std::ssize(points); ++i) points_[i] = pack(points[i] - origin, i);
+  nodes_.reserve(points.size() * 4 / kLeafSize + 1), forks_.reserve(nodes_.capacity());
+  nodes_.resize(1), forks_.resize(1);
+  split(0, 0, size(), 0);
+
+  boxes_.resize(nodes_.size());
+  for (std::size_t node = nodes_.size(); node-- > 0;) {  // children come after their parent
+    const auto [low, high, first, count] = nodes_[node];
+    boxes_[node] = count > 0 ? box_of(std::span(points_).subspan(first, count))
+                             : Box{lowest(boxes_[first].low, boxes_[first + 1].low),
+                                   highest(boxes_[first].high, boxes_[first + 1].high)};
+  }
+}
+
+KdTree::Box KdTree::box_of(std::span<const packed::Point> points) const {
+  Box box = {input_[points[0].index], input_[points[0].index]};
+  for (const packed::Point& point : points) {
+    box = {lowest(box.low, input_[point.index]), highest(box.high, input_[point.index])};
+  }
+  return box;
+}
+
+// In double precision, so that it also separates what single precision cannot.
+KdTree::Fork KdTree::split_at_median(std::span<packed::Point> points) const {
+  const Box box = box_of(points);
+  const int axis = longest_axis(box.high - box.low);
+  const auto coordinate = [&](const packed::Point& point) { return input_[point.index][axis]; };
+  const auto middle = points.begin() + points.size() / 2;
+  std::ranges::nth_element(points, middle, {}, coordinate);
+  return {static_cast<float>(coordinate(*middle) - origin_[axis]), axis, 0};
 }
 
 void KdTree::split(std::int32_t node, std::int32_t first, std::int32_t count, int depth) {
-  Site* const sites = sites_.data() + first;
-  Box box = {sites[0].point, sites[0].point}, other = box;
-  for (std::int32_t i = 0; i <= count / 2 && i < count; ++i) {  // two ends, for two chains of work
-    box = {lowest(box.low, sites[i].point), highest(box.high, sites[i].point)};
-    const Vec3& point = sites[count - 1 - i].point;
-    other = {lowest(other.low, point), highest(other.high, point)};
-  }
-  box = boxes_[node] = {lowest(box.low, other.low), highest(box.high, other.high)};
-  const packed::Point low = pack(box.low, 0), high = pack(box.high, 0);
-  nodes_[node] = {{low.x, low.y, low.z}, {high.x, high.y, high.z}, first, count};
-  forks_[node] = {std::numeric_limits<float>::infinity(), 0, node};
-  if (count <= kLeafSize) return;
-
-  const Vec3 extent = box.high - box.low;
-  const int axis = extent.x >= std::max(extent.y, extent.z) ? 0 : extent.y >= extent.z ? 1 : 2;
-  const auto coordinate = std::array{&Vec3::x, &Vec3::y, &Vec3::z}[axis];
-  double at = box.low[axis] + extent[axis] / 2;
-  std::int32_t lower = 0;
-  if (depth < kMidpointDepth) {
-    for (std::int32_t i = 0; i < count; ++i) {  // a partition with no branch to mispredict
-      const bool goes_lower = sites[i].point.*coordinate < at;
-      std::swap(sites[i], sites[lower]);
-      lower += goes_lower;
-    }
-  }
-  if (lower == 0 || lower == count) {
-    lower = count / 2;
-    std::nth_element(sites, sites + lower, sites + count, [&](const Site& a, const Site& b) {
-      return a.point.*coordinate < b.point.*coordinate;
-    });
-    at = sites[lower].point.*coordinate;
+  const std::span points = std::span(points_).subspan(first, count);
+  packed::Node& filled = nodes_[node] = node_around(points);
+  if (count <= kLeafSize) {
+    filled.first = first, filled.count = count;
+    forks_[node] = {std::numeric_limits<float>::infinity(), 0, node};
+    return;
   }
 
-  const auto children = static_cast<std::int32_t>(nodes_.size());
-  nodes_.resize(children + 2), boxes_.resize(children + 2), forks_.resize(children + 2);
-  nodes_[node].first = children, nodes_[node].count = 0;
-  forks_[node] = {static_cast<float>(at - origin_[axis]), axis, children};
-  split(children, first, lower, depth + 1);
-  split(children + 1, first + lower, count - lower, depth + 1);
+  const int axis = longest_axis(unpack(filled.high) - unpack(filled.low));
+  Fork fork = {(filled.low[axis] + filled.high[axis]) / 2, axis, 0};
+  std::int32_t lower = depth < kMidpointDepth ? partition(points, axis, fork.at) : 0;
+  if (lower == 0 || lower == count) fork = split_at_median(points), lower = count / 2;
+
+  filled.first = fork.lower = static_cast<std::int32_t>(nodes_.size());
+  forks_[node] = fork;
+  nodes_.resize(fork.lower + 2), forks_.resize(fork.lower + 2);
+  split(fork.lower, first, lower, depth + 1);
+  split(fork.lower + 1, first + lower, count - lower, depth + 1);
 }
 
 }  // namespace face3dx

@@ -1,6 +1,7 @@
 // Searching the tree. The vector kernel answers in single precision; an answer that rounding may
 // have decided is searched again in double precision, so every answer is exact.
 #include <bit>
+#include <cstring>
 #include <limits>
 #include <numeric>
 
@@ -13,26 +14,29 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-// The order that sorts `keys`, which are below `limit`, by their leading 16 bits.
-std::vector<std::int32_t> radix_order(const std::vector<std::int32_t>& keys, std::uint32_t limit) {
-  const int ignored = std::max(0, static_cast<int>(std::bit_width(limit)) - 16);
-  std::vector<std::int32_t> order(keys.size()), sorted(keys.size());
-  std::iota(order.begin(), order.end(), 0);
-  for (const int shift : {ignored, ignored + 8}) {
-    std::array<std::int32_t, 257> starts = {};
-    for (const std::int32_t key : keys) ++starts[(key >> shift & 255) + 1];
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    for (const std::int32_t i : order) sorted[starts[keys[i] >> shift & 255]++] = i;
-    order.swap(sorted);
+// The places that put points in the order of their indices' top bits: a counting sort.
+std::vector<std::int32_t> sorted_places(const std::vector<packed::Point>& points) {
+  std::int32_t least = INT32_MAX, most = 0;
+  for (const auto& point : points)
+    least = std::min(least, point.index), most = std::max(most, point.index);
+  const std::uint32_t range = std::max(0, most - least);
+  const int ignored = std::bit_width(range / (points.size() + 1));
+  std::vector<std::int32_t> starts((range >> ignored) + 2), places(points.size());
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    places[i] = starts[((points[i].index - least) >> ignored) + 1]++;
   }
-  return order;
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    places[i] += starts[(points[i].index - least) >> ignored];
+  }
+  return places;
 }
 
 // A distance within which no point lies, given the squared one that the kernel found clear.
 double surely_clear(float clearance, const packed::Point& query) {
   constexpr double kRounding = 4 * std::numeric_limits<float>::epsilon();
   const double size = std::abs(query.x) + std::abs(query.y) + std::abs(query.z);
-  return std::sqrt(clearance) * (1 - kRounding) - kRounding * size - 1e-17;
+  return std::max(0.0, std::sqrt(clearance) * (1 - kRounding) - kRounding * size - 1e-17);
 }
 
 }  // namespace
@@ -46,31 +50,36 @@ struct KdTree::Neighbour {
 
 KdTree::Batch KdTree::batch(Points queries) const {
   constexpr std::size_t kTogether = 8;  // descents that overlap hide each other's latency
-  std::vector<std::int32_t> near(queries.size());
+  std::vector<packed::Point> packed(tiles_of(std::ssize(queries), kTogether) * kTogether);
+  for (std::size_t i = 0; i < queries.size(); ++i) packed[i] = pack(queries[i] - origin_);
   for (std::size_t first = 0; first < queries.size(); first += kTogether) {
-    float at[kTogether][3];
-    std::int32_t node[kTogether] = {};
-    for (std::size_t i = 0; i < kTogether; ++i) {
-      const packed::Point query = pack(queries[std::min(first + i, queries.size() - 1)], 0);
-      at[i][0] = query.x, at[i][1] = query.y, at[i][2] = query.z;
-    }
-    for (std::int32_t moved = 1; moved;) {
-      moved = 0;
-#pragma GCC unroll 8
-      for (std::size_t i = 0; i < kTogether; ++i) {
+    float at[kTogether][4];
+    std::memcpy(at, &packed[first], sizeof at);
+    std::uint32_t node[kTogether] = {};
+    for (bool arrived = false; !arrived;) {
+#pragma GCC unroll 32
+      for (std::size_t step = 0; step < 4 * kTogether; ++step) {
+        const std::size_t i = step % kTogether;
         const Fork& fork = forks_[node[i]];
-        const std::int32_t next = fork.lower + (at[i][fork.axis] > fork.at);
-        moved |= next ^ node[i];
-        node[i] = next;
+        node[i] = fork.lower + (at[i][fork.axis] > fork.at);
       }
+      arrived = true;
+#pragma GCC unroll 8
+      for (const std::uint32_t reached : node)
+        arrived &= forks_[reached].lower == std::int64_t{reached};
     }
-    for (std::size_t i = 0; i < std::min(kTogether, queries.size() - first); ++i) {
-      near[first + i] = nodes_[node[i]].first + nodes_[node[i]].count / 2;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kTogether; ++i) {
+      packed[first + i].index = nodes_[node[i]].first + nodes_[node[i]].count / 2;
     }
   }
-  Batch batch = {std::vector<packed::Point>(queries.size()), radix_order(near, size())};
-  for (std::size_t i = 0; i < queries.size(); ++i) {
-    batch.points[i] = pack(queries[batch.source[i]], near[batch.source[i]]);
+  packed.resize(queries.size());
+
+  const std::vector<std::int32_t> places = sorted_places(packed);
+  Batch batch = {std::vector<packed::Point>(queries.size()),
+                 std::vector<std::int32_t>(queries.size())};
+  for (std::int32_t i = 0; i < std::ssize(queries); ++i) {
+    batch.points[places[i]] = packed[i], batch.source[places[i]] = i;
   }
   return batch;
 }
@@ -80,8 +89,8 @@ template <class Visit>
 void KdTree::walk(std::int32_t node, Vec3 query, const double& bound, Visit&& visit) const {
   const std::int32_t first = nodes_[node].first;
   if (nodes_[node].count > 0) {
-    for (const Site& site : std::span(sites_).subspan(first, nodes_[node].count)) {
-      const double distance = squared_norm(site.point - query);
+    for (const packed::Point& site : std::span(points_).subspan(first, nodes_[node].count)) {
+      const double distance = squared_norm(input_[site.index] - query);
       if (distance < bound) visit(distance, site.index);
     }
     return;
@@ -107,37 +116,42 @@ void KdTree::search_exactly(Vec3 query, std::size_t k, std::vector<Neighbour>& h
   heap.resize(k, {kInfinity, size()});
 }
 
-void KdTree::query_tile(Points queries, int k, double* distances, std::int64_t* indices) const {
+template <int kFixed>
+void KdTree::query_tile(Points queries, int asked, double* distances, std::int64_t* indices) const {
+  const int k = kFixed ? kFixed : asked, count = static_cast<int>(queries.size());
+  const int stride = static_cast<int>(tiles_of(count, kernels::kMaxLanes)) * kernels::kMaxLanes;
   const Batch ordered = batch(queries);
-  const int count = static_cast<int>(queries.size());
   const bool vectorised = k < size() && k <= kernels::kMaxNeighbours;
-  std::vector<std::int32_t> places(vectorised ? count * k : 0);
-  std::vector<float> clearance(count);
+  std::vector<std::int32_t> nearest(vectorised ? stride * k : 0);
+  std::vector<float> clearance(stride);
   if (vectorised) {
-    kernels::active().nearest(view(), ordered.points.data(), count, k, places.data(),
-                              clearance.data());
+    kernels::active().nearest(
+        {view(), ordered.points.data(), count, k, stride, nearest.data(), clearance.data()});
   }
+  for (std::int32_t& place : nearest) place = place < 0 ? -1 : points_[place].index;
 
-  std::vector<Neighbour> found(k);
+  std::vector<Neighbour> heap;
   for (int i = 0; i < count; ++i) {
     const std::int64_t row = ordered.source[i];
     const Vec3 query = queries[row];
-    bool exact = vectorised && places[i * k + k - 1] >= 0;
-    if (exact) {
-      for (int rank = 0; rank < k; ++rank) {  // rounding may have swapped close neighbours
-        const Site& site = sites_[places[i * k + rank]];
-        const Neighbour next = {squared_norm(site.point - query), site.index};
-        int to = rank;
-        for (; to > 0 && next < found[to - 1]; --to) found[to] = found[to - 1];
-        found[to] = next;
+    double* const row_distances = distances + row * k;
+    std::int64_t* const row_indices = indices + row * k;
+    if (vectorised && nearest[(k - 1) * stride + i] >= 0) {
+      for (int rank = 0; rank < k; ++rank) {
+        const std::int32_t index = nearest[rank * stride + i];
+        const double distance = norm(input_[index] - query);
+        int to = rank;  // rounding may have swapped close neighbours
+        for (; to > 0 && distance < row_distances[to - 1]; --to) {
+          row_distances[to] = row_distances[to - 1], row_indices[to] = row_indices[to - 1];
+        }
+        row_distances[to] = distance, row_indices[to] = index;
       }
-      const double clear = std::max(0.0, surely_clear(clearance[i], ordered.points[i]));
-      exact = found[k - 1].squared_distance <= clear * clear;
+      if (row_distances[k - 1] <= surely_clear(clearance[i], ordered.points[i])) continue;
     }
-    if (!exact) search_exactly(query, k, found);
+    search_exactly(query, k, heap);
     for (int rank = 0; rank < k; ++rank) {
-      distances[row * k + rank] = std::sqrt(found[rank].squared_distance);
-      indices[row * k + rank] = found[rank].index;
+      row_distances[rank] = std::sqrt(heap[rank].squared_distance);
+      row_indices[rank] = heap[rank].index;
     }
   }
 }
@@ -150,8 +164,10 @@ void KdTree::query(Points queries, int k, double* distances, std::int64_t* indic
   const std::int64_t tiles =
       count < 1024 ? tiles_of(count, largest) : 2 * tiles_of(count, 2 * largest);
   if (tiles == 0) return;
+  const auto answer = k == 1 ? &KdTree::query_tile<1> : &KdTree::query_tile<0>;
   parallel_for(count, tiles_of(count, tiles), threads, [&](std::int64_t first, std::int64_t end) {
-    query_tile(queries.subspan(first, end - first), k, distances + first * k, indices + first * k);
+    (this->*answer)(queries.subspan(first, end - first), k, distances + first * k,
+                    indices + first * k);
   });
 }
 

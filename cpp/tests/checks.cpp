@@ -139,6 +139,7 @@ bool transforms_match_brute_force() {
 
 double term(RowMetric metric, const float* a, const float* b) {
   const Vec3 p = {a[0], a[1], a[2]}, q = {b[0], b[1], b[2]};
+  if (metric == RowMetric::kSquaredL2) return squared_norm(p - q);
   if (metric == RowMetric::kL1) return dot(highest(p - q, q - p), {1, 1, 1});
   return metric == RowMetric::kSumL2 ? norm(p - q)
                                      : 1 - std::abs(dot(normalized(p), normalized(q)));
@@ -148,7 +149,8 @@ bool matrices_match_brute_force() {
   for (const auto [rows, columns, points] : {std::array{1, 1, 1}, {7, 11, 533}, {53, 115, 17}}) {
     std::vector<float> a(3 * points * rows), b(3 * points * columns);
     for (auto* values : {&a, &b}) std::generate(values->begin(), values->end(), uniform);
-    for (const RowMetric metric : {RowMetric::kL1, RowMetric::kSumL2, RowMetric::kSumCosine}) {
+    for (const RowMetric metric :
+         {RowMetric::kL1, RowMetric::kSquaredL2, RowMetric::kSumL2, RowMetric::kSumCosine}) {
       std::vector<double> distances(rows * columns);
       distance_matrix({a.data(), rows}, {b.data(), columns}, 3 * points, metric, distances.data(),
                       2);

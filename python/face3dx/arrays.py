@@ -85,3 +85,10 @@ def lengths_of(vectors: Array) -> Array:
 
 def dots(a: Array, b: Array) -> Array:
     return np.einsum("...i,...i->...", a, b)
+
+
+def median_of(ordered: Array) -> Array:
+    """Of values sorted along the last axis, leaving out the NaN at their end."""
+    known = (~np.isnan(ordered)).sum(axis=-1, keepdims=True)
+    middle = np.concatenate([np.maximum(known - 1, 0) // 2, known // 2], axis=-1)
+    return np.take_along_axis(ordered, middle, -1).mean(axis=-1)

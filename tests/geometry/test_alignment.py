@@ -74,6 +74,13 @@ def test_point_to_plane_converges_on_differently_sampled_noisy_surfaces():
     assert result.converged and result.iterations < 100
 
 
+@both_methods
+def test_a_rejected_stray_point_costs_no_precision(method):
+    source = np.vstack([hills(2000) + 0.5, [1e12, 0, 0]])
+    result = fx.icp(source, hills(2000), None, method, 100, max_distance=5)
+    assert result.converged and result.rmse < 1e-3
+
+
 def test_a_plane_is_not_slid_along():
     flat = hills(900) * (1, 1, 0)
     result = fx.icp(flat + np.array([0.3, 0.2, 2]), flat, method="plane")

@@ -25,7 +25,8 @@ def test_transform_equals_brute_force(metric, scipy, shape, sites):
     "shape", [(71, 83, 67), (3, 5, 7, 9), (1501, 333), (2, 70_001), (70_001, 2)]
 )
 def test_larger_grids_equal_scipys(shape):
-    occupied = np.random.default_rng(0).random(shape[::-1]).T < 0.002
+    occupied = np.random.default_rng(0).random(shape) < 0.002
+    assert_array_equal(fx.distance_transform(occupied.T), fx.distance_transform(occupied).T)
     assert_array_equal(
         fx.distance_transform(occupied), ndimage.distance_transform_cdt(~occupied, "taxicab")
     )

@@ -7,6 +7,7 @@ namespace face3dx {
 
 enum class RowMetric {
   kL1,
+  kSquaredL2,  // for few rows or close ones, where a matrix product is slow or cancels
   kSumL2,      // rows hold x, y, z triples; the sum of the distances between them
   kSumCosine,  // likewise; the sum of 1 - |cos|, with a zero vector at right angles to all
 };

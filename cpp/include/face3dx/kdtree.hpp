@@ -10,18 +10,18 @@ namespace face3dx {
 
 class KdTree {
  public:
-  explicit KdTree(Points points);  // at least one point, all finite
+  // At least one point, all finite. The tree refers to them, so they must outlive it.
+  explicit KdTree(Points points);
 
   // Fills k distances and indices for each query, nearest first. Where the tree has fewer than
   // k points, the rest are infinity and size().
   void query(Points queries, int k, double* distances, std::int64_t* indices, int threads) const;
 
-  std::int32_t size() const { return static_cast<std::int32_t>(sites_.size()); }
+  std::int32_t size() const { return static_cast<std::int32_t>(input_.size()); }
 
   // The kernels see the points in single precision, relative to origin().
   packed::Tree view() const { return {nodes_.data(), points_.data(), size()}; }
   Vec3 origin() const { return origin_; }
-  packed::Point pack(Vec3 point, std::int32_t index) const;
 
   // Queries packed and ordered by the leaf that each falls in, so that the neighbouring lanes of
   // a vector take the same way through the tree.
@@ -32,10 +32,6 @@ class KdTree {
   Batch batch(Points queries) const;
 
  private:
-  struct Site {
-    Vec3 point;
-    std::int64_t index;
-  };
   struct Box {
     Vec3 low, high;
 
@@ -51,13 +47,16 @@ class KdTree {
   struct Neighbour;
 
   void split(std::int32_t node, std::int32_t first, std::int32_t count, int depth);
+  Box box_of(std::span<const packed::Point> points) const;
+  Fork split_at_median(std::span<packed::Point> points) const;
+  template <int kFixed>  // k, where it is known when compiling; else 0
   void query_tile(Points queries, int k, double* distances, std::int64_t* indices) const;
   void search_exactly(Vec3 query, std::size_t k, std::vector<Neighbour>& heap) const;
   template <class Visit>
   void walk(std::int32_t node, Vec3 query, const double& bound, Visit&& visit) const;
 
+  Points input_;
   Vec3 origin_;
-  std::vector<Site> sites_;
   std::vector<Box> boxes_;
   std::vector<packed::Point> points_;
   std::vector<packed::Node> nodes_;

@@ -29,6 +29,9 @@ struct PatchRequest {
   Points point_normals = {};
 };
 
+// A normal of either sign for each point of the tree; zero where there is no plane to fit.
+std::vector<Vec3> plane_normals(const KdTree& tree, double radius, int threads);
+
 void fit_patches(const KdTree& tree, const PatchRequest& request, Patch* patches, int threads);
 
 }  // namespace face3dx

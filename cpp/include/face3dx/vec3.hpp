@@ -46,12 +46,6 @@ inline Vec3 highest(Vec3 a, Vec3 b) {
   return {std::max(a.x, b.x), std::max(a.y, b.y), std::max(a.z, b.z)};
 }
 
-inline Vec3 centroid(Points points) {
-  Vec3 sum;
-  for (const Vec3& point : points) sum += point - points[0];
-  return points[0] + (1.0 / points.size()) * sum;
-}
-
 // p -> rotation * p + shift, with the rotation stored by rows.
 struct Pose {
   std::array<Vec3, 3> rows = {Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}};

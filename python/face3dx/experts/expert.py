@@ -1,8 +1,9 @@
 """An expert that turns each face into a template, and compares templates."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -133,12 +134,26 @@ class Expert:
         return distances
 
     def _stack(self, descriptions: Iterable[Array | None]) -> Templates:
-        listed = list(descriptions)
-        rows = [row for row in listed if row is not None]
-        if len({row.shape for row in rows}) > 1:
-            raise InputError(f"the expert {self.name} must give one shape for every face")
-        present = np.array([row is not None for row in listed], bool)
-        return Templates(np.stack(rows) if rows else np.empty((0, 0), np.float32), present)
+        """Row by row, as they may be read from a file and fill much of the memory."""
+        present: list[bool] = []
+
+        def rows() -> Iterator[Array]:
+            shapes = set()
+            for row in descriptions:
+                present.append(row is not None)
+                if row is not None:
+                    shapes.add(row.shape)
+                    if len(shapes) > 1:
+                        raise InputError(
+                            f"the expert {self.name} must give one shape for every face"
+                        )
+                    yield row
+
+        first = next(rest := rows(), None)
+        if first is None:
+            return Templates(np.empty((0, 0), np.float32), np.array(present, bool))
+        stacked = np.fromiter(chain([first], rest), np.dtype((np.float32, first.shape)))
+        return Templates(stacked, np.array(present, bool))
 
 
 def _input_for(step: Any, rows: Array) -> Array:

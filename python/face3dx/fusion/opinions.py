@@ -5,8 +5,7 @@ Tied candidates share what their places would give, so no order of the gallery i
 
 import numpy as np
 
-from face3dx.arrays import Array
-from face3dx.fusion.ranking import median_of
+from face3dx.arrays import Array, median_of
 
 PRODUCT_FLOOR = 1e-3  # a probe's normalised distance may fall below 0
 

@@ -43,10 +43,3 @@ def after_shortlist(second: Array, first: Array) -> Array:
     with np.errstate(invalid="ignore"):
         below = worst + 1 + (first - nearest)
     return np.where(listed, second, np.where(np.isfinite(below), below, first))
-
-
-def median_of(ordered: Array) -> Array:
-    """Of values sorted along the last axis, leaving out the NaN at their end."""
-    known = (~np.isnan(ordered)).sum(axis=-1, keepdims=True)
-    middle = np.concatenate([np.maximum(known - 1, 0) // 2, known // 2], axis=-1)
-    return np.take_along_axis(ordered, middle, -1).mean(axis=-1)

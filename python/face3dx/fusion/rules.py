@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from face3dx.arrays import Array, as_choice, as_count, as_length, as_numbers
+from face3dx.arrays import Array, as_choice, as_count, as_length, as_numbers, median_of
 from face3dx.errors import InputError
 from face3dx.fusion.opinions import confidence, earned, logarithms
-from face3dx.fusion.ranking import class_distances, class_sums, median_of
+from face3dx.fusion.ranking import class_distances, class_sums
 
 TIE_BREAK = 1e-4  # small enough to change no order of votes
 

@@ -19,6 +19,8 @@ def distance_transform(
     The result is float32, in cells, and infinity if no cell is True.
     """
     metric = as_choice(metric, "metric", ("manhattan", "euclidean"))
+    if isinstance(occupied, np.ndarray) and occupied.ndim > 1 and np.isfortran(occupied):
+        return distance_transform(occupied.T, metric, n_jobs).T
     grid = as_numbers(occupied, "occupied", None)
     if grid.dtype.kind == "f" and np.isnan(grid).any():
         raise InputError("occupied holds NaN")
@@ -27,8 +29,11 @@ def distance_transform(
     if not grid.size:
         return np.empty(grid.shape, np.float32)
     cells = np.atleast_1d(grid.astype(bool, copy=False).squeeze())
+    # The core fills its vectors along the last axis, so that one must not be very short.
+    last = -1 if cells.shape[-1] >= 8 else int(np.argmax(cells.shape))
+    cells = cells.swapaxes(last, -1)
     distances = _core.distance_transform(cells, metric == "euclidean", thread_count(n_jobs))
-    return distances.reshape(grid.shape)
+    return distances.swapaxes(last, -1).reshape(grid.shape)
 
 
 def voxel_means(points: ArrayLike, cell: float, values: ArrayLike | None = None) -> Array:

@@ -1,13 +1,17 @@
 """The cosine and L2 distance matrices, which are matrix products and so belong to BLAS."""
 
 from collections.abc import Callable
+from itertools import product
+from math import ceil
 
 import numpy as np
 
+from face3dx import _core
 from face3dx.arrays import Array
-from face3dx.threads import in_threads
+from face3dx.threads import in_threads, thread_count
 
-TILE = 256  # rows of a; fixed, so that the bits do not depend on the threads
+TILE = 256  # the most rows of each side; the bits must not depend on the threads
+FEW = 16  # rows, with which centring costs more than the product saves
 CHUNK = 1024  # columns that are centred at a time, to stay in the cache
 # A squared distance this far below the squared norms has lost too many digits to cancellation.
 CANCELLED = 1e-2
@@ -22,6 +26,8 @@ def cosine_matrix(a: Array, b: Array, n_jobs: int | None) -> Array:
 
 
 def l2_matrix(a: Array, b: Array, n_jobs: int | None) -> Array:
+    if min(len(a), len(b)) <= FEW:
+        return np.sqrt(_core.distance_matrix(a, b, "squared_l2", thread_count(n_jobs)))
     return _by_tiles(_l2_tile, a, b, n_jobs)
 
 
@@ -38,9 +44,11 @@ def _l2_tile(a: Array, b: Array) -> Array:
     norms = a_norms[:, None] + b_norms
     squared = norms - 2 * products
     cancelled = squared < CANCELLED * norms
+    if cancelled.sum() > FEW * len(a):
+        return np.sqrt(_core.distance_matrix(a, b, "squared_l2", 1))
     for row in np.flatnonzero(cancelled.any(axis=1)):
-        gaps = b[cancelled[row]] - a[row]
-        squared[row, cancelled[row]] = np.vecdot(gaps, gaps)
+        close = cancelled[row]
+        squared[row, close] = _core.distance_matrix(a[row : row + 1], b[close], "squared_l2", 1)[0]
     return np.sqrt(squared)
 
 
@@ -54,11 +62,15 @@ def _by_tiles(
 ) -> Array:
     distances = np.empty((len(a), len(b)))
 
-    def fill(corner: tuple[int, int]) -> None:
-        rows, columns = (slice(first, first + TILE) for first in corner)
+    def fill(area: tuple[slice, slice]) -> None:
         with np.errstate(all="ignore"):
-            distances[rows, columns] = tile(a[rows], b[columns])
+            distances[area] = tile(a[area[0]], b[area[1]])
 
-    corners = [(i, j) for i in range(0, len(a), TILE) for j in range(0, len(b), TILE)]
-    list(in_threads(fill, corners, n_jobs if len(corners) > 1 else 1))
+    areas = list(product(_equal_parts(len(a)), _equal_parts(len(b))))
+    list(in_threads(fill, areas, n_jobs if len(areas) > 1 else 1))
     return distances
+
+
+def _equal_parts(count: int) -> list[slice]:
+    size = ceil(count / ceil(count / TILE))
+    return [slice(first, first + size) for first in range(0, count, size)]

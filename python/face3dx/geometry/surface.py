@@ -81,13 +81,10 @@ def fit_patches(
 def unsigned_normals(tree: KDTree, n_jobs: int | None) -> Array:
     """A normal for each point of the tree, at a reach that suits the cloud as a whole."""
     sample = tree.points[:: len(tree) // 256 + 1]
-    reaches = tree.query(sample, k=max(2, min(20, len(tree))), n_jobs=1)[0][:, -1]
-    reach = float(np.median(reaches))
-    if not 0 < reach < np.inf:  # mostly repeated points
+    reach = float(np.median(tree.query(sample, k=20, n_jobs=1)[0][:, -1]))
+    if not 0 < reach < np.inf:  # very few points, or mostly repeated ones
         return curvature(tree.points, n_jobs=n_jobs).normals
-    patches = fit_patches(tree, tree.points, 1.25 * reach, n_jobs=n_jobs)
-    # A point with too few neighbours has no plane, and so must not pull.
-    return np.where(patches.neighbours[:, None] >= 3, patches.normals, 0)
+    return _core.plane_normals(tree.core, 1.2 * reach, thread_count(n_jobs))
 
 
 def _patches(table: Array) -> Patches:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from face3dx.arrays import Array
+from face3dx.arrays import Array, median_of
 from face3dx.errors import NoFaceError
 from face3dx.geometry import apply_pose, rasterize
 from face3dx.registration.average import AverageFace, starting_face
@@ -28,7 +28,7 @@ def learn_average_face(
         try:
             face = align(crop, start)
         except NoFaceError:  # reported when the scan is aligned to the result
-            return np.full(len(grid), np.nan), np.full((len(LANDMARKS), 3), np.nan)
+            return np.full(len(grid), np.nan, np.float32), np.full((len(LANDMARKS), 3), np.nan)
         heights = rasterize(
             grid.to_pixels(face.points, grid.inside.shape),
             grid.triangles[face.seen[grid.triangles].all(axis=1)],
@@ -41,10 +41,13 @@ def learn_average_face(
     measured = [(start.heights.astype(np.float32), start.landmarks)]
     measured += in_threads(measure, crops, n_jobs)
     heights, landmarks = (np.array(values) for values in zip(*measured, strict=True))
-    heights = np.concatenate([heights, heights[:, grid.mirrored]])
     landmarks = np.concatenate([landmarks, landmarks[:, OTHER_SIDE] * MIRROR])
 
-    # Near the outline few faces reach, and those that do are the wide ones.
-    ample = np.isfinite(heights).mean(axis=0) >= 0.5
-    change = grid.fill((np.nanmedian(heights, axis=0) - start.heights)[:, None], ample)[:, 0]
+    median, ample = np.empty(len(grid)), np.empty(len(grid), bool)
+    for points in np.array_split(np.arange(len(grid)), heights.size // 2**21 + 1):
+        both_sides = np.concatenate([heights[:, points], heights[:, grid.mirrored[points]]])
+        median[points] = median_of(np.sort(both_sides.T))
+        # Near the outline few faces reach, and those that do are the wide ones.
+        ample[points] = np.isfinite(both_sides).mean(axis=0) >= 0.5
+    change = grid.fill((median - start.heights)[:, None], ample)[:, 0]
     return AverageFace(settings, start.heights + change, np.nanmedian(landmarks, axis=0))
