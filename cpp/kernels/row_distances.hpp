@@ -10,7 +10,6 @@ namespace {
 // pack() lays out one such group, measure() compares two, and add() sums the term that follows.
 // Groups take turns as step 0 to kSteps - 1, and finish() turns the sum into a distance.
 
-constexpr int kRowVectors = kRowChunk / kLanes;
 constexpr float kTiny = 2e-38f;  // keeps an inverse root finite
 
 // A 1 that the compiler cannot see through. Multiplying by it moves an addition from the adders,
@@ -88,23 +87,23 @@ struct SumCosine {
   static double finish(float total, int terms) { return max(0.0, terms - double{total}); }
 };
 
-// Rows are padded with zeros, which add nothing to any metric's sum.
+// Interleaves a block of rows group by group, so that it is read as one stream. Rows are padded
+// with zeros, which add nothing to any metric's sum.
 template <class Metric>
-void pack_rows(const float* rows, std::int64_t count, std::int64_t stride, int columns, int vectors,
-               Floats* to) {
+void pack_block(const float* rows, int count, std::int64_t stride, int columns, int vectors,
+                Floats* block) {
   constexpr int kGroup = Metric::kParts * kLanes;
-  for (std::int64_t row = 0; row < count; ++row, rows += stride, to += kRowVectors) {
+  const int step = count * Metric::kParts;
+  for (int row = 0; row < count; ++row, rows += stride) {
+    Floats* to = block + row * Metric::kParts;
     int column = 0;
-    for (; column + kGroup <= columns; column += kGroup) {
-      Metric::pack(rows + column, to + column / kLanes);
-    }
-    if (column < columns) {
+    for (; column + kGroup <= columns; column += kGroup, to += step)
+      Metric::pack(rows + column, to);
+    for (; column < vectors * kLanes; column += kGroup, to += step) {
       float rest[kGroup] = {};
       for (int i = 0; i < columns - column; ++i) rest[i] = rows[column + i];
-      Metric::pack(rest, to + column / kLanes);
-      column += kGroup;
+      Metric::pack(rest, to);
     }
-    for (int at = column / kLanes; at < vectors; ++at) to[at] = Floats{};
   }
 }
 
@@ -122,12 +121,13 @@ FACE3DX_INLINE void add_block(const Floats* a, const Floats* b, int vectors, int
                               double* distances, std::int64_t stride) {
   const Metric metric;
   Floats totals[kA][kB] = {};
-  for (const Floats* const end = a + vectors; a < end;) {
+  for (const Floats* const end = a + kA * vectors; a < end;) {
 #pragma GCC unroll 2
-    for (int step = 0; step < Metric::kSteps; ++step, a += Metric::kParts, b += Metric::kParts) {
+    for (int step = 0; step < Metric::kSteps;
+         ++step, a += kA * Metric::kParts, b += kB * Metric::kParts) {
       Floats measures[kA][kB];
       const auto measure = [&](int i, int j) {
-        measures[i][j] = metric.measure(a + i * kRowVectors, b + j * kRowVectors);
+        measures[i][j] = metric.measure(a + i * Metric::kParts, b + j * Metric::kParts);
       };
       const auto add = [&](int i, int j) {
         totals[i][j] = settled(metric.add(measures[i][j], totals[i][j], step));
@@ -164,12 +164,11 @@ void add_columns(const RowTile& tile, const Floats* a, const Floats* b, int vect
   std::int64_t i = 0;
   for (; i + Metric::kBlockA <= tile.a_count; i += Metric::kBlockA) {
     ahead.step();
-    add_block<Metric, Metric::kBlockA, kB>(a + i * kRowVectors, b, vectors, terms,
+    add_block<Metric, Metric::kBlockA, kB>(a + i * vectors, b, vectors, terms,
                                            distances + i * stride, stride);
   }
   for (; i < tile.a_count; ++i) {
-    add_block<Metric, 1, kB>(a + i * kRowVectors, b, vectors, terms, distances + i * stride,
-                             stride);
+    add_block<Metric, 1, kB>(a + i * vectors, b, vectors, terms, distances + i * stride, stride);
   }
 }
 
@@ -181,11 +180,16 @@ void row_distances(const RowTile& tile) {
     const int columns = static_cast<int>(min<std::int64_t>(kRowChunk, tile.length - first));
     const int vectors = (columns + kRound * kLanes - 1) / (kRound * kLanes) * kRound;
     const int terms = columns / Metric::kParts;
-    Floats* b = a + tile.a_count * kRowVectors;
-    pack_rows<Metric>(tile.a + first, tile.a_count, tile.length, columns, vectors, a);
+    Floats* b = a + tile.a_count * vectors;
+    for (std::int64_t i = 0; i < tile.a_count;) {
+      const int rows = i + Metric::kBlockA <= tile.a_count ? Metric::kBlockA : 1;
+      pack_block<Metric>(tile.a + i * tile.length + first, rows, tile.length, columns, vectors,
+                         a + i * vectors);
+      i += rows;
+    }
     for (std::int64_t j = 0; j < tile.b_count;) {
       const int rows = j + kB <= tile.b_count ? kB : 1;
-      pack_rows<Metric>(tile.b + j * tile.length + first, rows, tile.length, columns, vectors, b);
+      pack_block<Metric>(tile.b + j * tile.length + first, rows, tile.length, columns, vectors, b);
       const auto add = rows == kB ? add_columns<Metric, kB> : add_columns<Metric, 1>;
       const std::int64_t next = min(j + rows, tile.b_count - 1);
       Prefetcher ahead = {tile.b + next * tile.length + first,

@@ -130,6 +130,8 @@ def test_kernels_finish_after_fork():
     ],
 )
 def test_other_threads_run_and_ctrl_c_stops_a_long_call(endless):
+    # A shell starts its background jobs with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer can fire only if the call has released the GIL.
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
