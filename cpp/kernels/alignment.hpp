@@ -74,7 +74,7 @@ void rematch(const IcpTile& tile) {
       const Vectors previous = gather_xyz(tile.target.points, match[part]) - packet.query[part];
       packet.bound[part] = min(dot(previous, previous), splat(tile.max_squared_distance));
     });
-    traverse(tile.target, packet, [&](int part, Ints place, Vectors offset) {
+    traverse(tile.target, packet, [&](int part, Ints place, const Vectors& offset) {
       const Floats distance = dot(offset, offset);
       match[part] = distance < packet.bound[part] ? place : match[part];
       packet.bound[part] = min(distance, packet.bound[part]);

@@ -24,7 +24,7 @@ FACE3DX_INLINE void find_one(packed::Tree tree, Packet<kParts>& packet, Ints (*p
   Floats best[kParts];
   Ints found[kParts];
   packet.each([&](int part) { best[part] = packet.bound[part], found[part] = splat(-1); });
-  traverse(tree, packet, [&](int part, Ints place, Vectors offset) {
+  traverse(tree, packet, [&](int part, Ints place, const Vectors& offset) {
     const Floats distance = dot(offset, offset);
     found[part] = distance < best[part] ? place : found[part];
     packet.bound[part] = min(packet.bound[part], max(distance, best[part]));
@@ -36,7 +36,7 @@ FACE3DX_INLINE void find_one(packed::Tree tree, Packet<kParts>& packet, Ints (*p
 FACE3DX_INLINE void find_several(packed::Tree tree, Packet<1>& packet, int k, Ints (*places)[1]) {
   Floats distances[kMaxNeighbours], &bound = packet.bound[0];
   for (int rank = 0; rank < k; ++rank) distances[rank] = bound, *places[rank] = splat(-1);
-  traverse(tree, packet, [&](int, Ints place, Vectors offset) {
+  traverse(tree, packet, [&](int, Ints place, const Vectors& offset) {
     Floats distance = dot(offset, offset);
     if (!below(distance, bound)) return;
     // The newcomer sinks through the sorted list, and pushes out each entry that is further.

@@ -24,7 +24,7 @@ class Neighbourhood {
     if (count < 0) {
       bool whole = true;
       count = 0;
-      traverse(tile_.tree, packet_, [&](int, Ints place, Vectors offset) {
+      traverse(tile_.tree, packet_, [&](int, Ints place, const Vectors& offset) {
         listed_[count] = place[0];
         count += below(dot(offset, offset), packet_.bound[0]) != 0;
         if (__builtin_expect(count == kRoom, false))
@@ -90,7 +90,7 @@ FACE3DX_INLINE Frame tangent_frame(Neighbourhood& around, Floats& neighbours) {
   Floats total = {}, xx = {}, xy = {}, xz = {}, yy = {}, yz = {}, zz = {};
   Vectors moment = {};
   Ints count = {};
-  around.for_each([&](Vectors p, Floats weight) {
+  around.for_each([&](const Vectors& p, Floats weight) {
     const Vectors w = weight * p;
     count -= weight > 0;
     total += weight;
@@ -115,7 +115,7 @@ struct Quadric {
 FACE3DX_INLINE Quadric fit_quadric(Neighbourhood& around, const Frame& frame) {
   constexpr int kPowerU[6] = {0, 1, 0, 2, 1, 0}, kPowerV[6] = {0, 0, 1, 0, 1, 2};
   Floats moments[5][5] = {}, heights[6] = {}, squared_heights = {};
-  around.for_each([&](Vectors p, Floats weight) {
+  around.for_each([&](const Vectors& p, Floats weight) {
     const Floats u = dot(p, frame.u), v = dot(p, frame.v), h = dot(p, frame.normal);
     const Floats uu = u * u, uv = u * v, vv = v * v;
     const Floats w[6] = {weight, weight * u, weight * v, weight * uu, weight * uv, weight * vv};

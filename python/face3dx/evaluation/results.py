@@ -79,7 +79,7 @@ def summarise(
     in_full = not preset.pairwise or (preset.shortlist or candidates) >= candidates
     if not in_full:
         notes = [*notes, "Only a shortlist was scored in full. For error rates, ask for all pairs."]
-    if preset.fusion.rule not in ("SUM", "PROD", "MIN", "MAX", "MEDIAN"):
+    if preset.fusion.rule not in ("EVIDENCE", "SUM", "PROD", "MIN", "MAX", "MEDIAN"):
         notes = [*notes, "This preset fuses ranks, which tell strangers from matches poorly."]
     rates = [float(fold.mean()) for fold in hits]
     return Evaluation(

@@ -4,5 +4,13 @@ from face3dx.experts.embeddings import embedding_expert
 from face3dx.experts.expert import Expert, Templates
 from face3dx.experts.icp_baseline import IcpBaseline
 from face3dx.experts.pairwise import PairwiseExpert
+from face3dx.experts.realignment import Realignment
 
-__all__ = ["Expert", "IcpBaseline", "PairwiseExpert", "Templates", "embedding_expert"]
+__all__ = [
+    "Expert",
+    "IcpBaseline",
+    "PairwiseExpert",
+    "Realignment",
+    "Templates",
+    "embedding_expert",
+]

@@ -40,6 +40,7 @@ class Expert:
     `representation` is any function from a `Face` to an array, or to None to sit that face out.
     `features` is any scikit-learn transformer; it gets flat rows unless its tags ask for grids.
     `weight` is the expert's say in fusion; with 0 it is reported but not fused.
+    With `needs_repeats`, it sits out unless it can learn from several scans of the same people.
     """
 
     name: str
@@ -47,6 +48,7 @@ class Expert:
     features: Any = None
     metric: str = "l2"
     weight: float = 1.0
+    needs_repeats: bool = False
 
     def __post_init__(self) -> None:
         as_choice(self.metric, "metric", METRICS)
@@ -112,7 +114,7 @@ class Expert:
             wanted = getattr(step, "n_components", None)
             if isinstance(step, LinearStep) and wanted and step.matrix_.shape[1] < wanted:
                 notes.append(f"{self.name} has {step.matrix_.shape[1]} features, not {wanted}")
-            if getattr(step, "repeats_", None) == 0:
+            if wanted and getattr(step, "repeats_", None) == 0:
                 notes.append(f"{self.name} uses PCA, as LDA needs two scans of someone")
         return notes
 

@@ -53,7 +53,7 @@ class LDA(LinearStep):
     With one scan a person there is no such scatter, and it gives the principal components.
     """
 
-    def __init__(self, n_components: int = 80, shrinkage: float = 0.2) -> None:
+    def __init__(self, n_components: int | None = None, shrinkage: float = 0.2) -> None:
         self.n_components = n_components
         self.shrinkage = shrinkage
 
@@ -68,7 +68,7 @@ class LDA(LinearStep):
             shrunk = (1 - self.shrinkage) * energies.clip(0) + max(self.shrinkage, 1e-9) * sphere
             axes = axes / np.sqrt(shrunk / self.repeats_)
         whitened = means @ axes
-        size = as_count(self.n_components, "n_components")
+        size = None if self.n_components is None else as_count(self.n_components, "n_components")
         return components.basis(axes @ _Components(whitened - whitened.mean(axis=0), size).basis())
 
 

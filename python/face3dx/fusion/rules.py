@@ -81,6 +81,14 @@ def _logarithms(fusion: Fusion, distances: Array, labels: Array) -> Array:
     return logarithms(class_distances(distances, labels))
 
 
+def _evidence(fusion: Fusion, distances: Array, labels: Array) -> Array:
+    """For z scores. The log odds of a match grow with the square of its lead over the strangers,
+    so an expert that cannot tell these scans apart says little, whatever its weight.
+    """
+    z = class_distances(distances, labels)
+    return 0.2 * z - np.minimum(z, 0) ** 2
+
+
 def _earned(fusion: Fusion, distances: Array, labels: Array, prizes: Array) -> Array:
     if fusion.instances:
         return class_sums(earned(distances, prizes), labels)
@@ -148,6 +156,7 @@ def _votes_then_confidence(voices: Voices) -> Array:
 
 
 RULES: dict[str, tuple[Callable[[Fusion, Array, Array], Array], Callable[[Voices], Array]]] = {
+    "EVIDENCE": (_evidence, _mean),
     # 2008, section VI
     "MIN": (_distances, _least),
     "MAX": (_distances, _greatest),

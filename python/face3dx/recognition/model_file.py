@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.pipeline import make_pipeline
 
 from face3dx.errors import InputError
-from face3dx.experts import Expert, IcpBaseline, PairwiseExpert
+from face3dx.experts import Expert, IcpBaseline, PairwiseExpert, Realignment
 from face3dx.files import PathLike, check_output, checked_file, reading, writing
 from face3dx.fusion import Fusion, ScoreRange
 from face3dx.recognition import step_state
@@ -18,7 +18,7 @@ from face3dx.registration import AverageFace, Registration
 from face3dx.representations import REPRESENTATIONS
 
 FORMAT_VERSION = 1
-OUR_PAIRWISE = {kind.__name__: kind for kind in (IcpBaseline,)}
+OUR_PAIRWISE = {kind.__name__: kind for kind in (IcpBaseline, Realignment)}
 INDEX = "face3dx-model.json"  # the first member, and so also the file's signature
 
 
@@ -107,6 +107,7 @@ def _expert_entry(expert: Expert | PairwiseExpert) -> dict[str, Any]:
         "steps": list(map(step_state.recipe_of, expert.steps)),
         "metric": expert.metric,
         "weight": expert.weight,
+        "needs_repeats": expert.needs_repeats,
     }
 
 
@@ -118,7 +119,8 @@ def _expert(entry: dict[str, Any], own_experts: Mapping[str, Any]) -> Expert | P
         steps = list(map(step_state.from_recipe, entry["steps"]))
         features = make_pipeline(*steps) if steps else None
         representation = REPRESENTATIONS[entry["representation"]]
-        return Expert(name, representation, features, entry["metric"], entry["weight"])
+        settings = {key: entry[key] for key in ("metric", "weight", "needs_repeats")}
+        return Expert(name, representation, features, **settings)
     if name not in own_experts:
         raise InputError(
             f"the expert {name} is your own, and a model file holds no code."

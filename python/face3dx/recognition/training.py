@@ -21,6 +21,7 @@ from face3dx.threads import in_threads, thread_count
 
 # Training scans whose pairs set the ranges; the cost is their square.
 MOST_SCORED, MOST_ALIGNED = 1000, 10
+FEWEST_REPEATED = 5  # people with several scans, to learn how scans of one person differ
 MOST_NUMBERS = 2**28  # in the descriptions that are being learned from at one time
 
 
@@ -54,6 +55,8 @@ def learn(
     labels = np.unique(subjects[scans], return_inverse=True)[1]
     scored = np.argsort(labels, kind="stable")[:MOST_SCORED]
 
+    repeats = np.count_nonzero(np.bincount(labels) > 1) >= FEWEST_REPEATED
+
     def learn_expert(expert: Expert) -> tuple[list[Any], ScoreRange]:
         fitted = expert.fit(described.of(expert, scans), labels)
         templates = expert.templates(described.of(expert, scans[scored]), fitted)
@@ -62,7 +65,9 @@ def learn(
     sizes = {
         e: described.size(e, scans) for e in model.preset.first_stage if e.name not in model.fitted
     }
-    able = [expert for expert, size in sizes.items() if size]
+    able = [
+        expert for expert, size in sizes.items() if size and (repeats or not expert.needs_repeats)
+    ]
     threads = min(thread_count(n_jobs), max(1, MOST_NUMBERS // max([1, *sizes.values()])))
     learned = track(in_threads(learn_expert, able, threads), len(able), "Learning")
     fitted, ranges, shortfalls = dict(model.fitted), dict(model.ranges), []

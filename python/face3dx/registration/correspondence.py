@@ -43,6 +43,8 @@ def align(crop: Crop, average: AverageFace) -> Face:
         colors=_colors_at(points, seen, surface, crop.colors, average),
         surface=surface.astype(np.float32),
         surface_colors=crop.colors,
+        noise=crop.noise,
+        spacing=crop.spacing,
         landmarks={name: apply_pose(scan_from_face, place) for name, place in places.items()},
         face_from_scan=pose @ crop.crop_from_scan,
         average=average,

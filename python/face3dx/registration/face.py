@@ -16,6 +16,8 @@ class Face:
     colors: Array | None  # (n, 3), from 0 to 255
     surface: Array  # (m, 3): the cleaned points of the scan around the face
     surface_colors: Array | None  # (m, 3) bytes; black where there is none
+    noise: float  # of the scan, in mm
+    spacing: float  # between its points, in mm
     landmarks: dict[str, Array]  # in the frame and unit of the scan's points
     face_from_scan: Array  # 4×4, including the change of unit
     average: AverageFace

@@ -7,6 +7,7 @@ from face3dx.representations.surface import (
     gaussian_curvature,
     mean_curvature,
     normals,
+    nose_normals,
     point_cloud,
     principal_directions,
     shape_index,
@@ -17,6 +18,7 @@ from face3dx.representations.volume import voxels
 REPRESENTATIONS: dict[str, Representation] = {
     "point_cloud": point_cloud,
     "normals": normals,
+    "nose_normals": nose_normals,
     "shape_index": shape_index,
     "principal_directions": principal_directions,
     "mean_curvature": mean_curvature,
@@ -34,6 +36,7 @@ __all__ = [
     "gaussian_curvature",
     "mean_curvature",
     "normals",
+    "nose_normals",
     "once_per_face",
     "point_cloud",
     "principal_directions",

@@ -17,6 +17,12 @@ def normals(face: Face) -> Array:
     return _patches(face, face.average.settings.normal_reach).normals.astype(np.float32)
 
 
+def nose_normals(face: Face) -> Array:
+    """Those of the nose and its root, which expressions move least."""
+    x, y, _ = face.average.points.T
+    return normals(face)[np.hypot(x / 35, (y - 15) / 40) < 1]
+
+
 def shape_index(face: Face) -> Array:
     return _curvature(face).shape_index
 
