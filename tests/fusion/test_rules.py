@@ -72,6 +72,12 @@ def test_instances_add_up():
     assert fused("HIGHEST-RANK", instances=True).argsort().tolist() == [1, 0, 2]
 
 
+def test_evidence_lets_one_clear_lead_outweigh_two_slight_ones():
+    z = np.array([[[-3, 1]], [[1, -1]], [[1, -1.5]]])
+    assert_allclose(Fusion("EVIDENCE")(z), np.array([[-9.2, -3.55]]) / 3)
+    assert Fusion("SUM")(z).argmin() == 1
+
+
 def test_confidence():
     assert_allclose(confidence(TABLE[:, 0]), [1 / 3, 2 / 3, 0])
     assert_allclose(

@@ -44,6 +44,16 @@ def test_a_coarse_mesh_is_sampled_all_over(tmp_path, suffix, scale):
         assert_allclose(scan.colors[:, :2], scan.points[:, :2] / scale, atol=1)
 
 
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\n"), ("ascii", "\r")]
+)
+@pytest.mark.parametrize(("suffix", "prefix"), [("obj", "v "), ("xyz", "")])
+def test_text_however_it_was_saved(tmp_path, encoding, newline, suffix, prefix):
+    text = "".join(f"{prefix}{x} {y} 1{newline}" for x, y, _ in SQUARE)
+    (tmp_path / f"a.{suffix}").write_bytes(text.encode(encoding))
+    assert_array_equal(fx.read_scan(tmp_path / f"a.{suffix}").points[:, :2], SQUARE[:, :2])
+
+
 def test_a_scenes_transforms_are_applied(tmp_path):
     scene = trimesh.Scene()
     shift = trimesh.transformations.translation_matrix([0, 0, 70])
@@ -97,6 +107,13 @@ def test_files_beside_a_depth_image_are_found(depth_file):
     assert fx.read_scan(depth_file, landmarks=False).landmarks is None
     with pytest.raises(fx.InputError, match="depth-scale"):
         fx.read_scan(depth_file, depth_scale=0.001)
+
+
+def test_a_distant_background_is_no_wrong_scale(tmp_path):
+    depth = np.full((60, 50), 40_000, np.uint16)
+    depth[20:40] = 700
+    Image.fromarray(depth).save(tmp_path / "depth.png")
+    assert len(fx.read_scan(tmp_path / "depth.png", intrinsics=(50, 50, 0, 0)).points) == 3000
 
 
 def test_a_picture_of_depth_is_refused(tmp_path):

@@ -8,7 +8,7 @@ from face3dx.arrays import Array, dots
 from face3dx.errors import Face3dxError, NoFaceError
 from face3dx.geometry import KDTree, apply_pose, voxel_means
 from face3dx.registration.cleaning import noise_and_spacing, without_spikes
-from face3dx.registration.finder import find_face
+from face3dx.registration.finder import BEYOND_DOUBT, find_face
 from face3dx.registration.from_landmarks import pose_from_landmarks
 from face3dx.scans import MILLIMETRES, Scan, likely_units
 
@@ -54,17 +54,21 @@ def locate(scan: Scan) -> Crop:
 
 def _search(scan: Scan) -> Array:
     centre = np.median(scan.points[:: len(scan.points) // 500 + 1], axis=0)
+    sightings = []
+    # At the wrong scale, a cheek's own bumps can pass for a poor face, so a weak find goes on.
     for unit in [scan.unit] if scan.unit else likely_units(scan.points):
         in_millimetres = np.diag([*[MILLIMETRES[unit]] * 3, 1])
         in_millimetres[:3, 3] = -MILLIMETRES[unit] * centre
-        pose = find_face(apply_pose(in_millimetres, scan.points))
-        if pose is not None:
-            return pose @ in_millimetres
-    raise NoFaceError(
-        f"no face found, with lengths in {scan.unit}"
-        if scan.unit
-        else "no face found, whether lengths are in mm, cm or m"
-    )
+        if found := find_face(apply_pose(in_millimetres, scan.points)):
+            sightings.append((found[1], found[0] @ in_millimetres))
+            if found[1] > BEYOND_DOUBT:
+                break
+    if not sightings:
+        units = (
+            f"with lengths in {scan.unit}" if scan.unit else "whether lengths are in mm, cm or m"
+        )
+        raise NoFaceError(f"no face found, {units}")
+    return max(sightings, key=lambda sighting: sighting[0])[1]
 
 
 def _cut(points: Array, colors: Array | None) -> tuple[Array, Array | None]:

@@ -24,8 +24,8 @@ BEYOND_DOUBT = 11.0
 ROUGHNESS, LEAST_EVIDENCE = (0.5, 1.0), (7.5, 5.0)
 
 
-def find_face(points: Array) -> Array | None:
-    """The pose that takes points in millimetres to the frame of the face, if there is one."""
+def find_face(points: Array) -> tuple[Array, float] | None:
+    """The pose from points in millimetres to the face, and its evidence; None if there is none."""
     cloud = KDTree(voxel_means(points, FINE))
     coarse = _surface(cloud, voxel_means(cloud.points, COARSE), COARSE_REACH)
     if not len(coarse.points):
@@ -43,7 +43,7 @@ def find_face(points: Array) -> Array | None:
 
     near = lengths_of(apply_pose(best, fine.points)) < 80
     roughness = np.median(fine.roughness[near]) if near.any() else 0
-    return best if most >= np.interp(roughness, ROUGHNESS, LEAST_EVIDENCE) else None
+    return (best, most) if most >= np.interp(roughness, ROUGHNESS, LEAST_EVIDENCE) else None
 
 
 def _surface(cloud: KDTree, centres: Array, reach: float) -> Patches:

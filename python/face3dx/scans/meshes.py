@@ -1,5 +1,6 @@
 """Meshes and point clouds, in the formats that trimesh reads."""
 
+import io
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -9,8 +10,10 @@ import numpy as np
 from face3dx.arrays import Array
 from face3dx.errors import InputError
 from face3dx.scans.images import check_pixels
+from face3dx.scans.limits import MOST_SCAN_BYTES
 from face3dx.scans.sampling import SurfaceSamples, sample_spacing
 from face3dx.scans.scan import as_colors
+from face3dx.scans.tables import read_text
 
 MESH_SUFFIXES = (".ply", ".obj", ".stl", ".off", ".glb", ".gltf", ".xyz")
 
@@ -49,7 +52,9 @@ def _parts(path: Path) -> Iterator[tuple[Array, Array, Any]]:
                     return place.read_bytes()
             raise FileNotFoundError(f"{name} is not in the folder of the mesh")
 
-    with path.open("rb") as file, np.errstate(all="ignore"):
+    is_text = path.suffix.lower() in (".obj", ".off", ".xyz")
+    opened = io.StringIO(read_text(path, MOST_SCAN_BYTES), None) if is_text else path.open("rb")
+    with opened as file, np.errstate(all="ignore"):
         scene = trimesh.load_scene(
             file, path.suffix.lower()[1:], resolver=SameFolder(str(path)), process=False
         )

@@ -19,7 +19,9 @@ from face3dx.scans.landmarks import as_landmarks, read_landmarks
 from face3dx.scans.limits import MOST_SCAN_BYTES
 from face3dx.scans.meshes import MESH_SUFFIXES, read_mesh
 from face3dx.scans.scan import Scan
-from face3dx.scans.units import MILLIMETRES, likely_units
+from face3dx.scans.units import MILLIMETRES
+
+NEAREST_FACE, FURTHEST_FACE = 50.0, 6000.0  # mm from a depth camera
 
 
 def read_scan(
@@ -77,10 +79,12 @@ def _read_depth_scan(
         )
     color = color_beside(path) if color is None else color
     scan = Scan.from_depth(depth, intrinsics, read_color(color) if color else None, depth_scale)
-    if len(scan.points) > 1000 and "mm" not in likely_units(scan.points):
+    # The nearest things count: the background may be any distance away.
+    nearest = np.percentile(scan.points[::16, 2], 1) if len(scan.points) else None
+    if nearest and not NEAREST_FACE < nearest < FURTHEST_FACE:
         raise InputError(
-            f"at a depth scale of {depth_scale:g} mm per count, no face fits this scene."
-            " Pass the camera's --depth-scale."
+            f"at a depth scale of {depth_scale:g} mm per count, the nearest surface is"
+            f" {nearest:.3g} mm away, where no face is measured. Check --depth-scale."
         )
     return scan
 

@@ -17,10 +17,10 @@ HEADER_WITHIN = 50  # rows; titles and notes may come first
 Row = tuple[int, dict[str, str]]  # a line number, and the cells by column name
 
 
-def read_text(path: PathLike) -> str:
+def read_text(path: PathLike, most_bytes: int = MOST_TEXT_BYTES) -> str:
     from charset_normalizer import from_bytes
 
-    content = checked_file(path, MOST_TEXT_BYTES).read_bytes()
+    content = checked_file(path, most_bytes).read_bytes()
     # Unrestricted, detection garbles "José". Bytes that are valid UTF-8 are so by no accident.
     readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
     text = max(readings, key=lambda reading: reading.multi_byte_usage, default=None)

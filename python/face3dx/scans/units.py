@@ -7,7 +7,7 @@ from face3dx.arrays import Array
 MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0}
 
 # From half a face to a large room, in millimetres; most scans are a head or a bust.
-SMALLEST_SCENE, USUAL_SCENE, LARGEST_SCENE = 70.0, 600.0, 15_000.0
+SMALLEST_SCENE, USUAL_SCENE, LARGEST_SCENE = 70.0, 400.0, 15_000.0
 
 
 def likely_units(points: Array) -> list[str]:
