@@ -1,6 +1,9 @@
 """Every error that input can cause."""
 
+import logging
 from typing import Self
+
+log = logging.getLogger("face3dx")  # for problems that do not stop the work
 
 
 class Face3dxError(Exception):

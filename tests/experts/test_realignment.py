@@ -11,7 +11,7 @@ from face3dx.demo import Person, photograph
 from face3dx.experts import Realignment
 from face3dx.geometry import apply_pose
 from face3dx.registration.grid import triangles_of
-from face3dx.representations.measured import line_of_sight, measured_surface
+from face3dx.representations.measured import measured_surface
 
 
 def misfit(probe, enrolled):
@@ -23,14 +23,14 @@ def misfit(probe, enrolled):
 @pytest.mark.parametrize("turn", [(0, 0, 0), (40, 0, 0), (-20, 25, 0)])
 def test_bare_points_tell_where_the_camera_was(turn):
     face = fx.register(fx.Scan(photograph(Person(2), turn=turn, spacing=2.5).scan().points))
-    assert line_of_sight(face) @ unit_vectors(face.face_from_scan[:3, 3]) > np.cos(np.radians(8))
+    assert face.line_of_sight @ unit_vectors(face.face_from_scan[:3, 3]) > np.cos(np.radians(8))
 
 
 def test_an_evenly_sampled_mesh_has_no_camera(tmp_path):
     sheet = Person(2).head()[0][::3, ::3]
     numbers = np.arange(sheet[..., 0].size).reshape(sheet.shape[:2])
     trimesh.Trimesh(sheet.reshape(-1, 3), triangles_of(numbers)).export(tmp_path / "head.stl")
-    assert not line_of_sight(fx.register(tmp_path / "head.stl")).any()
+    assert not fx.register(tmp_path / "head.stl").line_of_sight.any()
 
 
 def test_depth_steps_are_smoothed_away():

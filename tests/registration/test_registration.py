@@ -59,6 +59,19 @@ def test_clutter_and_repeats_do_not_matter(scan, face):
     assert gap(fx.register(fx.Scan(points)), face) < 0.15
 
 
+@pytest.mark.parametrize("side", [-1, 1])
+def test_of_two_faces_the_largest_is_taken_and_the_user_is_told(scan, face, side, caplog):
+    further = photograph(Person(1), spacing=2.4).scan().points + np.array([260 * side, 0, 350])
+    assert gap(fx.register(fx.Scan(np.vstack([further, scan.points][::side]))), face) < 0.15
+    assert "2 faces" in caplog.text
+
+
+def test_quality():
+    quality = fx.register(photograph(Person(3), turn=(-40, 0, 0), noise=1).scan()).quality
+    assert (quality.yaw, quality.pitch) == pytest.approx((40, 0), abs=8)
+    assert 0.6 < quality.coverage < 0.97 and 0.5 < quality.noise < 1.2 and 0.5 < quality.fit < 4
+
+
 def test_spikes_are_removed(scan, face):
     points = scan.points.copy()
     points[np.random.default_rng(0).random(len(points)) < 0.01, 2] -= 15

@@ -2,7 +2,7 @@
 
 import tempfile
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -29,7 +29,9 @@ def demo(
         terminal.say("    face3dx evaluate my_scans/")
 
 
+@o.reads_scans
 def evaluate(
+    reading: dict[str, Any],
     dataset: o.DatasetPath,
     train: o.TrainingSet = None,
     model: o.ModelFile = None,
@@ -49,18 +51,10 @@ def evaluate(
         list[str] | None, Option(metavar="COLUMN", help="Print rank-1 by this manifest column.")
     ] = None,
     embeddings: o.Embeddings = None,
-    shape_only: o.ShapeOnly = False,
-    no_landmarks: o.NoLandmarks = False,
-    color: o.Color = None,
-    intrinsics: o.Intrinsics = None,
-    landmarks: o.Landmarks = None,
-    depth_scale: o.DepthScale = 1.0,
-    unit: o.Unit = None,
     jobs: o.Jobs = -1,
     json_file: o.JsonFile = None,
 ) -> None:
     """Identify each probe among the gallery, and print rank-1 and error rates."""
-    reading = o.reading_options(locals())
     from face3dx.cli import printing, terminal
 
     terminal.check_json_output(json_file)
@@ -81,23 +75,17 @@ def evaluate(
         printing.print_evaluation(result, by or ())
 
 
+@o.reads_scans
 def study(
+    reading: dict[str, Any],
     dataset: o.DatasetPath,
     paper: Annotated[str, Option("--paper", metavar="{2005,2008}", help="Whose tables to make.")],
     train: o.TrainingSet = None,
     embeddings: o.Embeddings = None,
-    shape_only: o.ShapeOnly = False,
-    no_landmarks: o.NoLandmarks = False,
-    color: o.Color = None,
-    intrinsics: o.Intrinsics = None,
-    landmarks: o.Landmarks = None,
-    depth_scale: o.DepthScale = 1.0,
-    unit: o.Unit = None,
     jobs: o.Jobs = -1,
     json_file: o.JsonFile = None,
 ) -> None:
     """Run a paper's whole study, and print its tables with the published figures."""
-    reading = o.reading_options(locals())
     from face3dx.cli import printing, terminal
 
     terminal.check_json_output(json_file)
@@ -113,22 +101,16 @@ def study(
         printing.print_study(result)
 
 
+@o.reads_scans
 def train(
+    reading: dict[str, Any],
     dataset: o.DatasetPath,
     model: Annotated[Path, Argument(metavar="MODEL", help="The model file to write.")],
     preset: o.PresetName = None,
-    shape_only: o.ShapeOnly = False,
-    no_landmarks: o.NoLandmarks = False,
-    color: o.Color = None,
-    intrinsics: o.Intrinsics = None,
-    landmarks: o.Landmarks = None,
-    depth_scale: o.DepthScale = 1.0,
-    unit: o.Unit = None,
     jobs: o.Jobs = -1,
     json_file: o.JsonFile = None,
 ) -> None:
     """Learn a model from the scans with the role train or, if there are none, from all."""
-    reading = o.reading_options(locals())
     from face3dx.cli import terminal
     from face3dx.recognition.model_file import check_model_output
 
@@ -150,23 +132,17 @@ def train(
             terminal.say(line)
 
 
+@o.reads_scans
 def inspect(
+    reading: dict[str, Any],
     scan: Annotated[Path, Argument(metavar="SCAN", help="A mesh, point cloud or depth image.")],
     out: Annotated[
         Path | None, Option(metavar="PICTURE.png", help="By default, SCAN.inspect.png here.")
     ] = None,
     model: o.ModelFile = None,
-    shape_only: o.ShapeOnly = False,
-    no_landmarks: o.NoLandmarks = False,
-    color: o.Color = None,
-    intrinsics: o.Intrinsics = None,
-    landmarks: o.Landmarks = None,
-    depth_scale: o.DepthScale = 1.0,
-    unit: o.Unit = None,
     json_file: o.JsonFile = None,
 ) -> None:
     """Draw a scan, its landmarks and each representation."""
-    reading = o.reading_options(locals())
     from face3dx.cli import terminal
     from face3dx.reporting import check_picture_output, inspection_figure, save_picture
 
@@ -175,17 +151,16 @@ def inspect(
     check_picture_output(picture)
     read = fx.read_scan(scan, **reading)
     try:
-        face = fx.register(read, fx.load_model(model) if model else None)
+        with terminal.working():
+            face = fx.register(read, fx.load_model(model) if model else None)
     except fx.NoFaceError as error:
         save_picture(inspection_figure(read, None), picture)
         raise fx.NoFaceError(f"{error}. The scan is drawn in {picture}") from error
     save_picture(inspection_figure(read, face), picture)
     places = {name: place.tolist() for name, place in face.landmarks.items()}
-    result = {"path": str(scan), "points": len(read.points), "seen": face.seen.mean()}
-    if terminal.deliver(result | {"landmarks": places, "picture": str(picture)}, json_file):
-        terminal.say(
-            f"{scan}: {len(read.points):,} points, {face.seen.mean():.0%} of the face seen"
-        )
+    result = {"path": str(scan), "points": len(read.points), "picture": str(picture)}
+    if terminal.deliver(result | {"quality": vars(face.quality), "landmarks": places}, json_file):
+        terminal.say(f"{scan}: {len(read.points):,} points; {face.quality}")
         rows = [(name, *(f"{value:.6g}" for value in place)) for name, place in places.items()]
         terminal.show_table(["Landmark", "x", "y", "z"], rows)
         terminal.say(f"Picture: {picture}")

@@ -1,5 +1,8 @@
 """Arguments and options that several commands share."""
 
+from collections.abc import Callable
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -26,21 +29,39 @@ JsonFile = Annotated[
 ]
 Jobs = Annotated[int, Option("--jobs", metavar="N", help="Threads; -1 is every core.")]
 
-Color = Annotated[Path | None, Option(metavar="FILE", help="The colour image of a depth image.")]
-Intrinsics = Annotated[Path | None, Option(metavar="FILE", help="The camera of depth images.")]
-Landmarks = Annotated[Path | None, Option(metavar="FILE", help="A table of name, x, y, z.")]
-DepthScale = Annotated[float, Option(metavar="MM", help="Millimetres per count in depth images.")]
-Unit = Annotated[str | None, Option("--unit", metavar="UNIT", help="mm, cm or m; else worked out.")]
-ShapeOnly = Annotated[bool, Option("--shape-only", help="Ignore colour.")]
-NoLandmarks = Annotated[bool, Option("--no-landmarks", help="Ignore landmark files.")]
 
-
-def reading_options(given: dict[str, Any]) -> dict[str, Any]:
-    """The options of `read_scan`, from a command's arguments."""
+def _reading_options(
+    shape_only: Annotated[bool, Option("--shape-only", help="Ignore colour.")] = False,
+    no_landmarks: Annotated[bool, Option("--no-landmarks", help="Ignore landmark files.")] = False,
+    color: Annotated[Path | None, Option(metavar="FILE", help="A depth image's colour.")] = None,
+    intrinsics: Annotated[Path | None, Option(metavar="FILE", help="The depth camera.")] = None,
+    landmarks: Annotated[
+        Path | None, Option(metavar="FILE", help="A table: name, x, y, z.")
+    ] = None,
+    depth_scale: Annotated[float, Option(metavar="MM", help="Millimetres per depth count.")] = 1.0,
+    unit: Annotated[str | None, Option(metavar="mm|cm|m", help="By default, worked out.")] = None,
+) -> dict[str, Any]:
     return {
-        "color": False if given["shape_only"] else given["color"],
-        "landmarks": False if given["no_landmarks"] else given["landmarks"],
-    } | {name: given[name] for name in ("intrinsics", "depth_scale", "unit")}
+        "color": False if shape_only else color,
+        "landmarks": False if no_landmarks else landmarks,
+        "intrinsics": intrinsics,
+        "depth_scale": depth_scale,
+        "unit": unit,
+    }
+
+
+def reads_scans(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options of `read_scan`, which it gets as its first argument."""
+    shared = signature(_reading_options).parameters
+    parameters = [*list(signature(command).parameters.values())[1:], *shared.values()]
+
+    @wraps(command)
+    def with_options(**given: Any) -> None:
+        command(_reading_options(**{name: given.pop(name) for name in shared}), **given)
+
+    vars(with_options)["__signature__"] = Signature(parameters)
+    with_options.__annotations__ = {p.name: p.annotation for p in parameters}
+    return with_options
 
 
 def embedding_files(given: list[str] | None) -> dict[str, Path]:

@@ -15,7 +15,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
-from face3dx.errors import InputError
+from face3dx.errors import InputError, log
 from face3dx.files import check_output, writing
 from face3dx.progress import showing_progress
 
@@ -55,7 +55,7 @@ class _Warnings(logging.Handler):
 @contextmanager
 def working() -> Iterator[None]:
     """Show progress bars, and a line for each scan that fails."""
-    handler, log = _Warnings(), logging.getLogger("face3dx")
+    handler = _Warnings()
     log.addHandler(handler)
     bars = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=err)
 

@@ -92,6 +92,7 @@ class Folds:
                         None if split.pairs is None else split.pairs[rows][:, enrolled],
                     )
                 )
+        model = replace(model, fitted={})  # large, and the distances are all that is needed
         return Trial(
             split, self._subjects, enrolled, model, Matches.joined(parts), dict(self._sizes)
         )

@@ -1,6 +1,5 @@
 """Work on many scans, in which one bad scan does not stop the rest."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -8,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from face3dx.arrays import Array
-from face3dx.errors import Face3dxError, InputError
+from face3dx.errors import Face3dxError, InputError, log
 from face3dx.progress import track
 from face3dx.registration import Crop, locate
 from face3dx.scans import ScanLike, as_scan
@@ -16,8 +15,6 @@ from face3dx.threads import in_threads
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-log = logging.getLogger("face3dx")
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ from scipy.interpolate import PchipInterpolator
 
 from face3dx.arrays import Array
 
+INSIDE_THE_HEAD = np.array([0, 0, -110.0])  # normals point away from here
+
 
 @dataclass(frozen=True, eq=False)
 class Anatomy:

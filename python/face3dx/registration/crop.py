@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from face3dx.arrays import Array, dots
-from face3dx.errors import Face3dxError, NoFaceError
+from face3dx.errors import Face3dxError, NoFaceError, log
 from face3dx.geometry import KDTree, apply_pose, voxel_means
 from face3dx.registration.cleaning import noise_and_spacing, without_spikes
-from face3dx.registration.finder import BEYOND_DOUBT, find_face
+from face3dx.registration.finder import BEYOND_DOUBT, find_faces
 from face3dx.registration.from_landmarks import pose_from_landmarks
 from face3dx.scans import MILLIMETRES, Scan, likely_units
 
@@ -59,16 +59,19 @@ def _search(scan: Scan) -> Array:
     for unit in [scan.unit] if scan.unit else likely_units(scan.points):
         in_millimetres = np.diag([*[MILLIMETRES[unit]] * 3, 1])
         in_millimetres[:3, 3] = -MILLIMETRES[unit] * centre
-        if found := find_face(apply_pose(in_millimetres, scan.points)):
-            sightings.append((found[1], found[0] @ in_millimetres))
-            if found[1] > BEYOND_DOUBT:
+        if faces := find_faces(apply_pose(in_millimetres, scan.points)):
+            sightings.append((faces[0].evidence, faces[0].pose @ in_millimetres, len(faces)))
+            if faces[0].evidence > BEYOND_DOUBT:
                 break
     if not sightings:
         units = (
             f"with lengths in {scan.unit}" if scan.unit else "whether lengths are in mm, cm or m"
         )
         raise NoFaceError(f"no face found, {units}")
-    return max(sightings, key=lambda sighting: sighting[0])[1]
+    _, pose, count = max(sightings, key=lambda sighting: sighting[0])
+    if count > 1:
+        log.warning("%s: %d faces are in view; the largest was taken", scan.name or "a scan", count)
+    return pose
 
 
 def _cut(points: Array, colors: Array | None) -> tuple[Array, Array | None]:

@@ -1,10 +1,14 @@
 """A registered face."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-from face3dx.arrays import Array
+import numpy as np
+
+from face3dx.arrays import Array, lengths_of
 from face3dx.registration.average import AverageFace
+from face3dx.registration.quality import Quality, line_of_sight
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +27,19 @@ class Face:
     average: AverageFace
     name: str | None = None  # the path of the scan's file
     computed: dict[Any, Any] = field(default_factory=dict, repr=False)  # its representations
+
+    @cached_property
+    def line_of_sight(self) -> Array:
+        """The direction to the sensor, or zero if the scan is not a single view."""
+        return line_of_sight(self.surface, self.points[self.seen])
+
+    @property
+    def quality(self) -> Quality:
+        x, y, z = self.line_of_sight
+        angles = np.degrees([np.arctan2(x, z), np.arcsin(y)]).tolist()
+        yaw, pitch = angles if self.line_of_sight.any() else (None, None)
+        fit = np.sqrt(np.mean(lengths_of(self.points - self.average.points)[self.seen] ** 2))
+        return Quality(float(self.seen.mean()), float(fit), self.noise, yaw, pitch)
 
     def __repr__(self) -> str:
         return f"Face({len(self.points):,} points, {self.seen.mean():.0%} seen)"

@@ -1,5 +1,6 @@
 """Finding the face in a scan that has no landmarks, in any pose."""
 
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -12,38 +13,67 @@ from face3dx.registration.anatomy import TYPICAL
 FINE, FINE_REACH = 5.0, 12.0
 COARSE, COARSE_REACH = 11.0, 14.0
 SEED_SPACING, PAIR_REACH, BLANK_REACH = 20.0, 110.0, 45.0
+FACE_REACH, HEAD_REACH = 80.0, 170.0  # from the nose tip
 # One robust alignment step is taken at each scale.
 SEARCH_SCALES = (10, 8, 6, 5)
 REFINE_SCALES = (6, 5, 5, 4, 4, 4, 5)
 
 # Seeds are tried in rounds, the most head-like first, until the evidence leaves no doubt.
-ROUNDS = (16, 48, 128, 256, 512)
+ROUNDS, LATER_ROUNDS = (16, 48, 128, 256, 512), (16,)
+MOST_FACES = 8
 SHORTLIST = 4
 BEYOND_DOUBT = 11.0
 # The evidence that a face needs, by the scan's roughness in millimetres: noise hides relief.
 ROUGHNESS, LEAST_EVIDENCE = (0.5, 1.0), (7.5, 5.0)
 
 
-def find_face(points: Array) -> tuple[Array, float] | None:
-    """The pose from points in millimetres to the face, and its evidence; None if there is none."""
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    pose: Array  # from the points to the face
+    evidence: float
+
+    def distances_to(self, points: Array) -> Array:
+        return lengths_of(apply_pose(self.pose, points))
+
+
+def find_faces(points: Array) -> list[Sighting]:
+    """The faces among points in millimetres; the one with the most points comes first."""
     cloud = KDTree(voxel_means(points, FINE))
     coarse = _surface(cloud, voxel_means(cloud.points, COARSE), COARSE_REACH)
     if not len(coarse.points):
-        return None
-    fine = _surface(cloud, cloud.points, FINE_REACH)
+        return []
+    fine, seeds = _surface(cloud, cloud.points, FINE_REACH), _seeds(coarse)
 
-    best, most = np.eye(4), 0.0
-    for seeds in np.split(_seeds(coarse), ROUNDS)[:-1]:
-        if not len(seeds) or most > BEYOND_DOUBT:
+    faces: list[Sighting] = []
+    while len(faces) < MOST_FACES:
+        best = _search(coarse, fine, seeds, LATER_ROUNDS if faces else ROUNDS)
+        near = best.distances_to(fine.points) < FACE_REACH
+        roughness = np.median(fine.roughness[near]) if near.any() else 0
+        # Where there is a face already, a shoulder must not pass for a second one.
+        least = np.interp(roughness, ROUGHNESS, LEAST_EVIDENCE) * (1.5 if faces else 1)
+        if best.evidence < least or any(_overlap(best, face) for face in faces):
             break
-        poses, evidence = _finder().search(coarse, seeds, SEARCH_SCALES)
-        poses, evidence = _finder().refine(fine, _distinct(poses, evidence), REFINE_SCALES)
-        if evidence.max() > most:
-            best, most = poses[evidence.argmax()], evidence.max()
+        faces.append(best)
+        seeds = seeds[best.distances_to(coarse.points[seeds]) > HEAD_REACH]
+    if len(faces) > 1:
+        faces.sort(key=lambda face: -np.count_nonzero(face.distances_to(points) < FACE_REACH))
+    return faces
 
-    near = lengths_of(apply_pose(best, fine.points)) < 80
-    roughness = np.median(fine.roughness[near]) if near.any() else 0
-    return (best, most) if most >= np.interp(roughness, ROUGHNESS, LEAST_EVIDENCE) else None
+
+def _search(coarse: Patches, fine: Patches, seeds: Array, rounds: tuple[int, ...]) -> Sighting:
+    best = Sighting(np.eye(4), 0.0)
+    for some in np.split(seeds, rounds)[:-1]:
+        if not len(some) or best.evidence > BEYOND_DOUBT:
+            break
+        poses, evidence = _finder().search(coarse, some, SEARCH_SCALES)
+        poses, evidence = _finder().refine(fine, _distinct(poses, evidence), REFINE_SCALES)
+        if evidence.max() > best.evidence:
+            best = Sighting(poses[evidence.argmax()], evidence.max())
+    return best
+
+
+def _overlap(one: Sighting, other: Sighting) -> bool:
+    return bool(one.distances_to(np.linalg.inv(other.pose)[:3, 3]) < FACE_REACH)
 
 
 def _surface(cloud: KDTree, centres: Array, reach: float) -> Patches:

@@ -5,11 +5,11 @@ import numpy as np
 from face3dx.arrays import Array, lengths_of, unit_vectors
 from face3dx.geometry import KDTree, fit_patches, voxel_means
 from face3dx.registration import Face
+from face3dx.registration.anatomy import INSIDE_THE_HEAD
 
 # Millimetres. The region reaches the temples and the jaw, but not the hair or the ears.
 RADII, DEEPEST = np.array([85.0, 92.0]), -100.0
-INSIDE_THE_HEAD = np.array([0, 0, -110.0])
-SPACING, DENSITY_REACH = 3.0, 14.0
+SPACING = 3.0
 
 SQUASH = 0.3  # of the line of sight, when a patch's points are chosen
 GRAZING = 0.25  # the cosine below which a sensor sees only its own artefacts
@@ -22,7 +22,7 @@ def measured_surface(face: Face) -> Array:
     that direction average over the steps instead of following them.
     """
     points = face.surface.astype(np.float64)
-    sight = line_of_sight(face)
+    sight = face.line_of_sight
     squash = np.eye(3) - (1 - SQUASH) * np.outer(sight, sight)
     reach = float(np.clip(2 * face.noise + 2.9 * face.spacing, 5, 16))
 
@@ -36,21 +36,3 @@ def measured_surface(face: Face) -> Array:
     facing = normals @ sight if sight.any() else np.ones(len(normals))
     surface = np.column_stack([patches.points @ np.linalg.inv(squash), normals, facing])
     return surface[(patches.neighbours >= 8) & (facing > GRAZING)].astype(np.float32)
-
-
-def line_of_sight(face: Face) -> Array:
-    """The direction to the sensor, or zero if the scan is not a single view.
-
-    Bare points tell it too: they are dense in proportion to how squarely the surface faces it.
-    """
-    centres = face.points[face.seen][:: face.seen.sum() // 400 + 1]
-    patches = fit_patches(
-        KDTree(face.surface), centres, DENSITY_REACH, centres - INSIDE_THE_HEAD, n_jobs=1
-    )
-    density = patches.neighbours / max(np.median(patches.neighbours), 1)
-    trust = np.ones(len(density))
-    for _ in range(4):  # holes and rims are sparser than their slope explains
-        sight = np.linalg.lstsq(patches.normals * trust[:, None], density * trust)[0]
-        misfit = np.abs(density - patches.normals @ sight)
-        trust = 1 / np.hypot(1, misfit / 0.1)
-    return unit_vectors(sight) * (np.median(misfit) < np.median(np.abs(density - 1)))

@@ -1,0 +1,43 @@
+"""How a face was seen, and how well."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from face3dx.arrays import Array, unit_vectors
+from face3dx.geometry import KDTree, fit_patches
+from face3dx.registration.anatomy import INSIDE_THE_HEAD
+
+DENSITY_REACH = 14.0  # mm
+
+
+@dataclass(frozen=True)
+class Quality:
+    coverage: float  # the share of the face that was seen
+    fit: float  # mm from the average face, as a root mean square over what was seen
+    noise: float  # mm
+    # Degrees by which the sensor was to the subject's left, and above. None unless it is one view.
+    yaw: float | None
+    pitch: float | None
+
+    def __str__(self) -> str:
+        view = "" if self.yaw is None else f", from yaw {self.yaw:.0f}° and pitch {self.pitch:.0f}°"
+        return f"{self.coverage:.0%} seen{view}; noise {self.noise:.1f} mm, fit {self.fit:.1f} mm"
+
+
+def line_of_sight(surface: Array, seen_points: Array) -> Array:
+    """The direction to the sensor, or zero if the scan is not a single view.
+
+    Bare points tell it too: they are dense in proportion to how squarely the surface faces it.
+    """
+    centres = seen_points[:: len(seen_points) // 400 + 1]
+    patches = fit_patches(
+        KDTree(surface), centres, DENSITY_REACH, centres - INSIDE_THE_HEAD, n_jobs=1
+    )
+    density = patches.neighbours / max(np.median(patches.neighbours), 1)
+    trust = np.ones(len(density))
+    for _ in range(4):  # holes and rims are sparser than their slope explains
+        sight = np.linalg.lstsq(patches.normals * trust[:, None], density * trust)[0]
+        misfit = np.abs(density - patches.normals @ sight)
+        trust = 1 / np.hypot(1, misfit / 0.1)
+    return unit_vectors(sight) * (np.median(misfit) < np.median(np.abs(density - 1)))
