@@ -1,5 +1,6 @@
 """The command line. Each command imports the library itself, so that --help is instant."""
 
+import io
 import sys
 
 import typer
@@ -19,6 +20,8 @@ for command in (commands.demo, commands.evaluate, commands.study, commands.train
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show
     try:
         app(prog_name="face3dx")
     except Face3dxError as error:
