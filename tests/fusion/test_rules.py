@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import rankdata
 
 import face3dx as fx
 from face3dx.fusion import (
@@ -46,6 +47,14 @@ TABLE = np.array(
 )
 def test_by_hand(fusion, expected):
     assert_allclose(fusion(TABLE), [expected], atol=1e-12)
+
+
+@pytest.mark.parametrize("top", [3, 16, 17, None])
+def test_ranks_with_many_ties_equal_scipys(top):
+    distances = np.random.default_rng(0).integers(0, 25, (1, 20, 40))
+    first, last = (rankdata(distances[0], way, axis=1).astype(int) for way in ("min", "max"))
+    shared = np.vectorize(lambda a, b: np.minimum(np.arange(a, b + 1), (top or 40) + 1).mean())
+    assert_allclose(Fusion("BORDA", top=top)(distances), shared(first, last))
 
 
 def test_a_tied_vote_is_no_answer_unless_the_rule_breaks_it():

@@ -8,7 +8,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import eigh
 from sklearn.decomposition import FastICA, non_negative_factorization
 from sklearn.exceptions import ConvergenceWarning
 
@@ -22,7 +21,7 @@ class _Components:
     def __init__(self, centred: Array, most: int | None = None) -> None:
         self._rows, self._wide = centred, centred.shape[1] > len(centred)
         gram = centred @ centred.T if self._wide else centred.T @ centred
-        energies, vectors = eigh(gram.astype(np.float64), driver="evd")
+        energies, vectors = np.linalg.eigh(gram.astype(np.float64))
         real = np.count_nonzero(energies > 10 * np.finfo(centred.dtype).eps * energies[-1])
         size = max(1, min(real, len(centred) - 1, most or real))
         vectors = vectors[:, ::-1][:, :size]
@@ -61,7 +60,7 @@ class LDA(LinearStep):
         components = _Components(centred)
         means = class_means(components.scores, labels)
         within = components.scores - means[labels]
-        energies, axes = eigh(within.T @ within, driver="evd")
+        energies, axes = np.linalg.eigh(within.T @ within)
         self.repeats_ = int(len(labels) - len(means))
         if energies.sum() > 1e-9 * (components.scores**2).sum():
             sphere = energies.sum() / min(self.repeats_, len(energies))

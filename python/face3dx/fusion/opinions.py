@@ -7,37 +7,34 @@ import numpy as np
 
 from face3dx.arrays import Array, median_of
 
+FEW_PRIZES = 16
 PRODUCT_FLOOR = 1e-3  # a probe's normalised distance may fall below 0
 
 
-def places(distances: Array) -> tuple[Array, Array]:
-    """How many candidates are nearer than each, and how many are not further. NaN comes last."""
-    distances = np.where(np.isnan(distances), np.inf, distances)
-    order = np.argsort(distances, axis=-1)
-    ordered, count = np.take_along_axis(distances, order, -1), distances.shape[-1]
-    starts = np.ones(ordered.shape, bool)
-    starts[..., 1:] = ordered[..., 1:] != ordered[..., :-1]
-    steps = np.arange(count, dtype=np.float32)
-    first = np.maximum.accumulate(np.where(starts, steps, 0), axis=-1)
-    ends = np.where(np.roll(starts, -1, axis=-1), steps + 1, count)
-    end = np.minimum.accumulate(ends[..., ::-1], axis=-1)[..., ::-1]
-    nearer, not_further = np.empty_like(first), np.empty_like(first)
-    np.put_along_axis(nearer, order, first, -1)
-    np.put_along_axis(not_further, order, end, -1)
-    return nearer, not_further
-
-
 def earned(distances: Array, prizes: Array) -> Array:
-    """What each candidate gets, if the nearest gets prizes[0], the next prizes[1], and so on."""
-    if len(prizes) == 1:  # needs no sorting
-        best = distances == np.fmin.reduce(distances, axis=-1, keepdims=True)
-        gains = prizes[0] * best / np.maximum(best.sum(axis=-1, keepdims=True), 1)
-    else:
-        nearer, not_further = (counts.astype(np.intp) for counts in places(distances))
-        totals = np.r_[0, np.cumsum(prizes)]
-        gains = totals.take(not_further, mode="clip") - totals.take(nearer, mode="clip")
-        gains /= not_further - nearer
-    return np.where(np.isnan(distances), np.nan, gains)
+    """What each of (probes, candidates) gets, if the nearest gets prizes[0], and so on."""
+    known = ~np.isnan(distances)
+    filled = np.where(known, distances, np.inf)
+    totals = np.r_[0, np.cumsum(prizes)]
+
+    def share(nearer: Array, not_further: Array) -> Array:
+        won = totals.take(not_further, mode="clip") - totals.take(nearer, mode="clip")
+        return won / (not_further - nearer)
+
+    gains = np.zeros(distances.shape)
+    if len(prizes) > FEW_PRIZES:
+        for row, ordered, values in zip(gains, np.sort(filled), filled, strict=True):
+            row[:] = share(ordered.searchsorted(values), ordered.searchsorted(values, "right"))
+    else:  # only the leaders need a place
+        last = min(len(prizes), filled.shape[1]) - 1
+        leaders = np.partition(filled, last)[:, : last + 1]
+        placed = filled <= leaders[:, -1:]
+        rows, values = np.nonzero(placed)[0], filled[placed][:, None]
+        tied_last = values[:, 0] == leaders[rows, -1]
+        not_further = np.where(tied_last, placed.sum(1)[rows], (leaders[rows] <= values).sum(1))
+        gains[placed] = share((leaders[rows] < values).sum(1), not_further)
+    gains[~known] = np.nan
+    return gains
 
 
 def confidence(distances: Array) -> Array:
