@@ -7,13 +7,14 @@ import numpy as np
 
 from face3dx.arrays import Array, lengths_of
 from face3dx.geometry import KDTree, Patches, ShapeFinder, apply_pose, fit_patches, voxel_means
-from face3dx.registration.anatomy import TYPICAL
+from face3dx.registration.anatomy import INSIDE_THE_HEAD, TYPICAL
 
 # Millimetres between samples, and the reach of the patches that give their normals.
 FINE, FINE_REACH = 5.0, 12.0
 COARSE, COARSE_REACH = 11.0, 14.0
 SEED_SPACING, PAIR_REACH, BLANK_REACH = 20.0, 110.0, 45.0
 FACE_REACH, HEAD_REACH = 80.0, 170.0  # from the nose tip
+HEAD_WIDTH = 140.0
 # One robust alignment step is taken at each scale.
 SEARCH_SCALES = (10, 8, 6, 5)
 REFINE_SCALES = (6, 5, 5, 4, 4, 4, 5)
@@ -49,8 +50,9 @@ def find_faces(points: Array) -> list[Sighting]:
         best = _search(coarse, fine, seeds, LATER_ROUNDS if faces else ROUNDS)
         near = best.distances_to(fine.points) < FACE_REACH
         roughness = np.median(fine.roughness[near]) if near.any() else 0
-        # Where there is a face already, a shoulder must not pass for a second one.
-        least = np.interp(roughness, ROUGHNESS, LEAST_EVIDENCE) * (1.5 if faces else 1)
+        least = float(np.interp(roughness, ROUGHNESS, LEAST_EVIDENCE))
+        if faces:  # a shoulder must not pass for a second face, and take the place of the first
+            least = max(1.5 * least, min(BEYOND_DOUBT, faces[0].evidence))
         if best.evidence < least or any(_overlap(best, face) for face in faces):
             break
         faces.append(best)
@@ -73,7 +75,9 @@ def _search(coarse: Patches, fine: Patches, seeds: Array, rounds: tuple[int, ...
 
 
 def _overlap(one: Sighting, other: Sighting) -> bool:
-    return bool(one.distances_to(np.linalg.inv(other.pose)[:3, 3]) < FACE_REACH)
+    """Whether the two would be in the same head."""
+    centres = [apply_pose(np.linalg.inv(face.pose), INSIDE_THE_HEAD) for face in (one, other)]
+    return bool(lengths_of(centres[0] - centres[1]) < HEAD_WIDTH)
 
 
 def _surface(cloud: KDTree, centres: Array, reach: float) -> Patches:
