@@ -82,6 +82,7 @@ def test_folds_have_a_mean_and_a_deviation(people):
 def test_all_against_all_learns_nothing_from_its_probes(people, others):
     alone = fx.evaluate(people, SMALL, protocol="all-vs-all")
     assert list(alone.experts) == ["SN"] and alone.rank1 == 1 and not alone.warnings
+    assert alone.verification.equal_error_rate.high > 0.1  # six people prove little
     assert (alone.verification.genuine, alone.verification.impostor) == (18 * 2, 18 * 15)
     assert list(fx.evaluate(people, SMALL, train=others, protocol="all-vs-all").experts) == [
         "SN",

@@ -34,18 +34,19 @@ def bootstrap(
         figures = [figure(sums) for sums in draws @ counts]
     low, high = np.nanquantile(figures, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
     value = figure(counts.sum(axis=0)) if value is None else value
+    # Resampling cannot find an error that was never seen; the exact binomial bound can.
+    unseen = 1 - ((1 - LEVEL) / 2) ** (1 / subjects)
+    if value == 0:
+        high = max(high, unseen)
+    if value == 1:
+        low = min(low, 1 - unseen)
     return Estimate(float(value), float(min(low, value)), float(max(high, value)))
 
 
 def rate(hits: Array, subjects: Array) -> Estimate:
     people = np.unique(subjects, return_inverse=True)[1]
     counts = np.c_[np.bincount(people, hits), np.bincount(people)]
-    estimate = bootstrap(lambda sums: sums[0] / sums[1], counts)
-    # Resampling cannot find an error that was never seen; the exact binomial bound can.
-    margin = ((1 - LEVEL) / 2) ** (1 / len(counts))
-    if estimate.value in (0, 1):
-        return Estimate(1.0, margin, 1.0) if estimate.value else Estimate(0.0, 0.0, 1 - margin)
-    return estimate
+    return bootstrap(lambda sums: sums[0] / sums[1], counts)
 
 
 def deviation(values: Sequence[float]) -> float | None:
