@@ -43,12 +43,8 @@ class Folds:
     def __init__(
         self, described: Described, subjects: Array, model: Model, n_jobs: int | None
     ) -> None:
-        self.described, self._subjects, self._model, self._n_jobs = (
-            described,
-            subjects,
-            model,
-            n_jobs,
-        )
+        self._described, self._subjects = described, subjects
+        self._model, self._n_jobs = model, n_jobs
         # Experts that are the same in every fold, and their distances from all scans to some.
         self._fixed = {
             expert.name: model.fitted.get(expert.name, [])
@@ -59,7 +55,7 @@ class Folds:
         self._sizes: dict[str, int] = {}
 
     def run(self, split: Split) -> Trial:
-        enrolled = self.described.usable[split.gallery]
+        enrolled = self._described.usable[split.gallery]
         gallery = split.gallery[enrolled]
         if not len(gallery):
             raise InputError(f"no gallery scan of {split.name} can be used")
@@ -72,7 +68,7 @@ class Folds:
                 expert.name: self._distances(expert, model, gallery) for expert in model.experts
             }
             surfaces = {
-                e: e.templates(self.described.of(e, gallery)) for e in model.preset.pairwise
+                e: e.templates(self._described.of(e, gallery)) for e in model.preset.pairwise
             }
             parts = []
             for first in range(0, len(split.probes), CHUNK):
@@ -83,11 +79,11 @@ class Folds:
                         model,
                         {name: values[probes] for name, values in distances.items()},
                         {
-                            e: (list(self.described.of(e, probes)), own)
+                            e: (list(self._described.of(e, probes)), own)
                             for e, own in surfaces.items()
                         },
                         labels,
-                        [self.described.errors[scan] for scan in probes],
+                        [self._described.errors[scan] for scan in probes],
                         self._n_jobs,
                         None if split.pairs is None else split.pairs[rows][:, enrolled],
                     )
@@ -107,20 +103,20 @@ class Folds:
             if expert.name not in model.ranges
         }
         model = replace(model, ranges=ranges | dict(model.ranges))
-        return learn(model, self.described, gallery, self._subjects, self._n_jobs)
+        return learn(model, self._described, gallery, self._subjects, self._n_jobs)
 
     def _distances(self, expert: Expert, model: Model, gallery: Array) -> Array:
         """From every scan to the gallery's."""
         columns = self._columns.get(expert.name, {})
         if missing := [scan for scan in gallery if scan not in columns]:
             fitted = model.fitted[expert.name]
-            enrolled = expert.templates(self.described.of(expert, missing), fitted)
+            enrolled = expert.templates(self._described.of(expert, missing), fitted)
             self._sizes[expert.name] = _size(enrolled)
             everyone = np.arange(len(self._subjects))
             blocks = [
                 expert.distances(
                     expert.templates(
-                        self.described.of(expert, everyone[first : first + CHUNK]), fitted
+                        self._described.of(expert, everyone[first : first + CHUNK]), fitted
                     ),
                     enrolled,
                     self._n_jobs,

@@ -7,7 +7,7 @@ from face3dx.geometry import KDTree, fit_patches, voxel_means
 from face3dx.registration import Face
 from face3dx.registration.anatomy import INSIDE_THE_HEAD
 
-# Millimetres. The region reaches the temples and the jaw, but not the hair or the ears.
+# Millimetres. The region ends at the temples and the jaw; a fringe or a beard lies within it.
 RADII, DEEPEST = np.array([85.0, 92.0]), -100.0
 SPACING = 3.0
 
