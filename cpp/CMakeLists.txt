@@ -8,6 +8,7 @@ add_library(face3dx STATIC
   src/icp.cpp
   src/kdtree.cpp
   src/kdtree_query.cpp
+  src/number_rows.cpp
   src/orientation.cpp
   src/pair_voting.cpp
   src/parallel.cpp

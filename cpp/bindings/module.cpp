@@ -8,6 +8,7 @@
 #include "face3dx/distance_matrix.hpp"
 #include "face3dx/distance_transform.hpp"
 #include "face3dx/icp.hpp"
+#include "face3dx/number_rows.hpp"
 #include "face3dx/rasterize.hpp"
 #include "face3dx/runtime.hpp"
 #include "face3dx/shape_finder.hpp"
@@ -201,6 +202,28 @@ void bind_distances(py::module_& module) {
   });
 }
 
+// The array takes the vector over, so that a large one is not held twice.
+template <class T>
+Array<T> array_of(std::vector<T>&& values) {
+  auto* owned = new std::vector<T>(std::move(values));
+  const py::capsule owner(owned, [](void* vector) { delete static_cast<std::vector<T>*>(vector); });
+  return Array<T>(owned->size(), owned->data(), owner);
+}
+
+void bind_text(py::module_& module) {
+  module.def("number_rows", [](const py::buffer& text, char delimiter, const std::string& keyword,
+                               std::size_t most_numbers) {
+    const py::buffer_info bytes = text.request();
+    require(bytes.ndim == 1 && bytes.strides[0] == 1 && most_numbers < INT32_MAX);
+    NumberRows read = without_gil([&] {
+      return number_rows(std::string_view(static_cast<const char*>(bytes.ptr), bytes.size),
+                         {delimiter, keyword, most_numbers});
+    });
+    return py::make_tuple(array_of(std::move(read.numbers)), array_of(std::move(read.lengths)),
+                          read.end);
+  });
+}
+
 }  // namespace
 
 PYBIND11_MODULE(_core, module) {
@@ -214,4 +237,5 @@ PYBIND11_MODULE(_core, module) {
   bind_neighbours(module);
   bind_surfaces(module);
   bind_distances(module);
+  bind_text(module);
 }

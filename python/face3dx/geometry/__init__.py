@@ -8,11 +8,13 @@ from face3dx.geometry.matrices import METRICS, distance_matrix
 from face3dx.geometry.poses import apply_pose, procrustes
 from face3dx.geometry.shape_finder import ShapeFinder
 from face3dx.geometry.surface import Patches, curvature, fit_patches
+from face3dx.geometry.text import NumberRows, number_rows
 
 __all__ = [
     "METRICS",
     "IcpResult",
     "KDTree",
+    "NumberRows",
     "Patches",
     "ShapeFinder",
     "apply_pose",
@@ -23,6 +25,7 @@ __all__ = [
     "icp",
     "instruction_set",
     "instruction_sets",
+    "number_rows",
     "procrustes",
     "rasterize",
     "use_instruction_set",
