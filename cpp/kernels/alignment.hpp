@@ -1,7 +1,7 @@
 // The inner loops of rigid alignment: pair each point with a target, and sum what a step needs.
 #pragma once
 
-#include "traversal.hpp"
+#include "closest.hpp"
 
 namespace face3dx::kernels {
 namespace {
@@ -61,36 +61,22 @@ struct PointLanes {
   }
 };
 
-// The previous match bounds the search: between iterations a point moves less than the spacing.
-void rematch(const IcpTile& tile) {
-  for (int first = 0; first < tile.count; first += kSearchParts * kLanes) {
-    Packet<kSearchParts> packet;
-    Ints match[kSearchParts];
-    packet.each([&](int part) {
-      const Ints lanes = places_from(first + part * kLanes, tile.count);
-      const Vectors point = rotate(tile.motion, gather_xyz(tile.source, lanes));
-      packet.query[part] = point + splat(tile.motion.shift);
-      match[part] = gather_indices(tile.source, lanes);
-      const Vectors previous = gather_xyz(tile.target.points, match[part]) - packet.query[part];
-      packet.bound[part] = min(dot(previous, previous), splat(tile.max_squared_distance));
-    });
-    traverse(tile.target, packet, [&](int part, Ints place, const Vectors& offset) {
-      const Floats distance = dot(offset, offset);
-      match[part] = distance < packet.bound[part] ? place : match[part];
-      packet.bound[part] = min(distance, packet.bound[part]);
-    });
-    packet.each([&](int part) {
-      const int start = first + part * kLanes;
-      const Ints found = match[part];
-      for (int lane = 0; lane < min(kLanes, tile.count - start); ++lane) {
-        tile.source[start + lane].index = found[lane];
-      }
-    });
-  }
+// The previous match's leaf bounds the search: between iterations a point moves very little.
+void rematch(const IcpTile& tile, std::int32_t* matches) {
+  const auto move = [&](const Vectors& p) {
+    return rotate(tile.motion, p) + splat(tile.motion.shift);
+  };
+  find_closest(tile.target, tile.source, tile.count, tile.max_squared_distance, move,
+               [&](int first, const Closest& closest) {
+                 __builtin_memcpy(matches + first, closest.place, sizeof closest.place);
+                 for (int i = 0; i < min(kGroupSize, tile.count - first); ++i)
+                   tile.source[first + i].index = closest.leaf[i];
+               });
 }
 
 void icp_sums(const IcpTile& tile, IcpSums& sums) {
-  rematch(tile);
+  std::int32_t matches[kIcpTile];
+  rematch(tile, matches);
   PointLanes to_points;
   PlaneLanes to_planes;
   Floats pairs = {}, squared_distance = {};
@@ -99,7 +85,7 @@ void icp_sums(const IcpTile& tile, IcpSums& sums) {
     const Ints packet = places_from(first, tile.count);
     const Vectors point = rotate(tile.motion, gather_xyz(tile.source, packet));
     const Vectors query = point + splat(tile.motion.shift);
-    const Ints match = gather_indices(tile.source, packet);
+    const Ints match = load(matches + first);
     const Vectors gap = gather_xyz(tile.target.points, match) - query;
     const Floats squared = dot(gap, gap);
     const Ints paired =

@@ -31,6 +31,15 @@ struct L1 {
   static double finish(float total, int) { return total; }
 };
 
+// |a - b| = 2 max(a, b) - a - b, which takes two instructions a term instead of three.
+struct TwiceLarger : L1 {
+  static FACE3DX_INLINE Floats measure(const Floats* a, const Floats* b) { return max(a[0], b[0]); }
+  FACE3DX_INLINE Floats add(Floats larger, Floats total, int) const {
+    return fma(larger, one, total);
+  }
+  static double finish(float total, int) { return 2.0 * total; }
+};
+
 struct SquaredL2 : L1 {
   static FACE3DX_INLINE Floats add(Floats gap, Floats total, int) { return fma(gap, gap, total); }
 };
@@ -104,6 +113,21 @@ void pack_block(const float* rows, int count, std::int64_t stride, int columns, 
       for (int i = 0; i < columns - column; ++i) rest[i] = rows[column + i];
       Metric::pack(rest, to);
     }
+  }
+}
+
+template <int kRows>
+void centre_block(Floats* block, int vectors, const Floats* centre, RowSums* sums) {
+  Floats values[kRows] = {}, sizes[kRows] = {};
+  for (int i = 0; i < vectors; ++i) {
+#pragma GCC unroll 8
+    for (int row = 0; row < kRows; ++row, ++block) {
+      *block -= centre[i];
+      values[row] += *block, sizes[row] += abs(*block);
+    }
+  }
+  for (int row = 0; row < kRows; ++row) {
+    sums[row].values += sum(values[row]), sums[row].sizes += sum(sizes[row]);
   }
 }
 
@@ -181,15 +205,21 @@ void row_distances(const RowTile& tile) {
     const int vectors = (columns + kRound * kLanes - 1) / (kRound * kLanes) * kRound;
     const int terms = columns / Metric::kParts;
     Floats* b = a + tile.a_count * vectors;
+    Floats* centre = b + kB * vectors;
+    if (tile.centre) pack_block<Metric>(tile.centre + first, 1, 0, columns, vectors, centre);
     for (std::int64_t i = 0; i < tile.a_count;) {
       const int rows = i + Metric::kBlockA <= tile.a_count ? Metric::kBlockA : 1;
       pack_block<Metric>(tile.a + i * tile.length + first, rows, tile.length, columns, vectors,
                          a + i * vectors);
+      const auto shift = rows == 1 ? centre_block<1> : centre_block<Metric::kBlockA>;
+      if (tile.centre) shift(a + i * vectors, vectors, centre, tile.sums + i);
       i += rows;
     }
     for (std::int64_t j = 0; j < tile.b_count;) {
       const int rows = j + kB <= tile.b_count ? kB : 1;
       pack_block<Metric>(tile.b + j * tile.length + first, rows, tile.length, columns, vectors, b);
+      const auto shift = rows == 1 ? centre_block<1> : centre_block<kB>;
+      if (tile.centre) shift(b, vectors, centre, tile.sums + tile.a_count + j);
       const auto add = rows == kB ? add_columns<Metric, kB> : add_columns<Metric, 1>;
       const std::int64_t next = min(j + rows, tile.b_count - 1);
       Prefetcher ahead = {tile.b + next * tile.length + first,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -31,12 +32,12 @@ FACE3DX_INLINE Floats splat(float value) { return value - Floats{}; }
 FACE3DX_INLINE Ints splat(std::int32_t value) { return value - Ints{}; }
 
 template <class T>
-FACE3DX_INLINE T min(T a, T b) {
+FACE3DX_INLINE constexpr T min(T a, T b) {
   return a < b ? a : b;
 }
 
 template <class T>
-FACE3DX_INLINE T max(T a, T b) {
+FACE3DX_INLINE constexpr T max(T a, T b) {
   return a > b ? a : b;
 }
 
@@ -87,7 +88,16 @@ FACE3DX_INLINE Floats load(const float* from) {
   return value;
 }
 
+FACE3DX_INLINE Ints load(const std::int32_t* from) {
+  Ints value;
+  __builtin_memcpy(&value, from, sizeof value);
+  return value;
+}
+
 FACE3DX_INLINE void store(float* to, Floats value) { __builtin_memcpy(to, &value, sizeof value); }
+FACE3DX_INLINE void store(std::int32_t* to, Ints value) {
+  __builtin_memcpy(to, &value, sizeof value);
+}
 
 FACE3DX_INLINE Ints lane_numbers() {
   Ints numbers = {};
@@ -95,13 +105,24 @@ FACE3DX_INLINE Ints lane_numbers() {
   return numbers;
 }
 
-// Lane i gets a[source(i)], which must be known when compiling.
+template <class Source, int... kLane>
+FACE3DX_INLINE Floats shuffle(Floats a, Floats b, std::integer_sequence<int, kLane...>) {
+#if defined(__clang__)
+  return __builtin_shufflevector(a, b, Source{}(kLane)...);
+#else
+  return __builtin_shuffle(a, b, Ints{Source{}(kLane)...});
+#endif
+}
+
+// Lane i gets lane source(i) of a and b laid end to end, which must be known when compiling.
+template <class Source>
+FACE3DX_INLINE Floats shuffle(Floats a, Floats b, Source) {
+  return shuffle<Source>(a, b, std::make_integer_sequence<int, kLanes>{});
+}
+
 template <class Source>
 FACE3DX_INLINE Floats permute(Floats a, Source source) {
-  Floats moved = {};
-#pragma GCC unroll 16
-  for (int lane = 0; lane < kLanes; ++lane) moved[lane] = a[source(lane)];
-  return moved;
+  return shuffle(a, a, source);
 }
 
 // Combines all lanes pairwise: halves, then quarters, and so on.

@@ -19,6 +19,7 @@ constinit const Table FACE3DX_TABLE = {
     .field_sums = field_sums,
     .relief_sums = relief_sums,
     .l1 = row_distances<L1>,
+    .twice_larger = row_distances<TwiceLarger>,
     .squared_l2 = row_distances<SquaredL2>,
     .sum_l2 = row_distances<SumL2>,
     .sum_cosine = row_distances<SumCosine>,

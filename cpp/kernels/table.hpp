@@ -14,7 +14,7 @@ constexpr int kMaxNeighbours = 96;  // beyond this, a heap beats insertion into 
 
 struct NearestTile {
   packed::Tree tree;     // of more than k points
-  const Point* queries;  // `index` is a place in the tree near each
+  const Point* queries;  // `index` is a leaf near each
   int count, k;
   int stride;            // of both results: count, rounded up to a multiple of kMaxLanes
   std::int32_t* places;  // of the nearest points, rank by rank; -1 if undecided
@@ -35,12 +35,14 @@ struct PointSums {
   double weight, p[3], g[3], pp[3][3], pg[3][3];
 };
 
+constexpr int kIcpTile = 512;
+
 struct IcpTile {
   packed::Tree target;
   const Point* normals;  // in the tree's order; null for point to point
-  Point* source;         // `index` is the last match, and is updated
-  int count;
-  Motion motion;  // sums are taken about motion.shift
+  Point* source;         // `index` is the last match's leaf, and is updated
+  int count;             // at most kIcpTile
+  Motion motion;         // sums are taken about motion.shift
   float max_squared_distance, inverse_scale;
 };
 
@@ -90,13 +92,20 @@ struct ReliefSums {
   Products leans, bends;
 };
 
+// Of a row less the centre.
+struct RowSums {
+  double values, sizes;
+};
+
 struct RowTile {
   const float* a;
   const float* b;
   std::int64_t a_count, b_count, length;
   double* distances;  // added to
   std::int64_t distances_stride;
-  float* scratch;  // (a_count + kMaxBlock) * kRowChunk floats, aligned to 64 bytes
+  float* scratch;                 // (a_count + kMaxBlock) * kRowChunk floats, aligned to 64 bytes
+  const float* centre = nullptr;  // a row that is taken off every other
+  RowSums* sums = nullptr;        // added to, with a centre: for a's rows, then b's
 };
 constexpr int kRowChunk = 1152, kMaxBlock = 8;
 
@@ -115,6 +124,7 @@ struct Table {
   void (*field_sums)(const FieldTile&, PlaneSums&);
   ReliefSums (*relief_sums)(const FieldTile&);
   void (*l1)(const RowTile&);
+  void (*twice_larger)(const RowTile&);
   void (*squared_l2)(const RowTile&);
   void (*sum_l2)(const RowTile&);
   void (*sum_cosine)(const RowTile&);

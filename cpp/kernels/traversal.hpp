@@ -19,7 +19,6 @@ struct Packet {
     for (int part = 0; part < kParts; ++part) work(part);
   }
 };
-constexpr int kSearchParts = kLanes < 16 ? 2 : 1;
 
 FACE3DX_INLINE Floats squared_distance(const packed::Node& node, Vectors query) {
   const auto outside = [&](int axis) {
@@ -48,7 +47,7 @@ struct Approach {
 // Calls visit(part, place, offset from the query) for every point that may be within the bound of
 // some lane. The place is the same in each lane.
 template <int kParts, class Visit>
-FACE3DX_INLINE void traverse(packed::Tree tree, const Packet<kParts>& packet, Visit visit) {
+FACE3DX_INLINE void traverse(const packed::Tree& tree, const Packet<kParts>& packet, Visit visit) {
   Approach<kParts> waiting[packed::kMaxDepth];
   int depth = 0;
   const packed::Node* node = tree.nodes;

@@ -9,7 +9,7 @@
 namespace face3dx {
 namespace {
 
-constexpr std::int64_t kTile = 512;
+constexpr std::int64_t kTile = kernels::kIcpTile;
 constexpr double kDamping = 1e-5;
 // Pairings can flip back and forth for ever. A cycle of steps below this fraction of the source's
 // radius is as converged as ICP gets.
@@ -42,13 +42,14 @@ bool has_settled(const std::vector<Pose>& path, double radius, double tolerance)
   return false;
 }
 
-// The source about its tree's origin, close points together, each with a first guess at its match.
+// The source about its tree's origin, close points together, each with a first guess at a leaf.
 std::vector<packed::Point> prepare(Points source, const KdTree& order, const KdTree& target,
                                    const Pose& initial) {
   std::vector<packed::Point> points(source.size());
   std::vector<Vec3> moved(source.size());
+  const packed::Point* ordered = order.view().points;
   for (std::size_t place = 0; place < source.size(); ++place) {
-    points[place] = order.view().points[place];
+    points[place] = ordered[place];
     moved[place] = initial(source[points[place].index]);
   }
   const KdTree::Batch guesses = target.batch(moved);

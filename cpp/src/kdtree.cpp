@@ -10,7 +10,8 @@
 namespace face3dx {
 namespace {
 
-constexpr std::int32_t kLeafSize = 48;
+using packed::kBundleSize, packed::kLeafSize;
+
 // From here on nodes split at the median, which halves any 2^31 points before kMaxDepth.
 constexpr int kMidpointDepth = packed::kMaxDepth - 32;
 
@@ -60,6 +61,25 @@ std::int32_t partition(std::span<packed::Point> points, int axis, float at) {
   return static_cast<std::int32_t>(lower - points.data());
 }
 
+// Also replaces the boxes with one around each bundle.
+std::vector<packed::Bundle> bundled(std::vector<packed::Node>& boxes) {
+  constexpr float kFar = std::numeric_limits<float>::infinity();
+  std::vector<packed::Bundle> bundles((boxes.size() + kBundleSize - 1) / kBundleSize);
+  boxes.resize(bundles.size() * kBundleSize, {{kFar, kFar, kFar}, {-kFar, -kFar, -kFar}, 0, 0});
+  for (std::size_t i = 0; i < bundles.size(); ++i) {
+    for (int axis = 0; axis < 3; ++axis) {
+      for (int slot = 0; slot < kBundleSize; ++slot) {
+        bundles[i].low[axis][slot] = boxes[i * kBundleSize + slot].low[axis];
+        bundles[i].high[axis][slot] = boxes[i * kBundleSize + slot].high[axis];
+      }
+      boxes[i].low[axis] = std::ranges::min(bundles[i].low[axis]);
+      boxes[i].high[axis] = std::ranges::max(bundles[i].high[axis]);
+    }
+  }
+  boxes.resize(bundles.size());
+  return bundles;
+}
+
 }  // namespace
 
 KdTree::KdTree(Points points) : input_(points), origin_(typical_point(points)), points_(size()) {
@@ -76,6 +96,38 @@ KdTree::KdTree(Points points) : input_(points), origin_(typical_point(points)), 
                              : Box{lowest(boxes_[first].low, boxes_[first + 1].low),
                                    highest(boxes_[first].high, boxes_[first + 1].high)};
   }
+
+  const std::size_t length = points.size() + kLeafSize;
+  rows_.resize(3 * length);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const packed::Point point = points_[i];
+    rows_[i] = point.x, rows_[length + i] = point.y, rows_[2 * length + i] = point.z;
+  }
+
+  std::vector<packed::Node> leaves(leaf_starts_.size());
+  for (std::size_t node = 0; node < nodes_.size(); ++node) {
+    if (nodes_[node].count > 0) leaves[forks_[node].at >> 2] = nodes_[node];
+  }
+  leaf_starts_.push_back(size());
+  do {
+    levels_.push_back(bundled(leaves));
+  } while (leaves.size() > 1);
+}
+
+packed::Tree KdTree::view() const {
+  const float* x = rows_.data();
+  const std::size_t length = rows_.size() / 3;
+  packed::Tree tree = {nodes_.data(),
+                       points_.data(),
+                       size(),
+                       static_cast<std::int32_t>(leaf_starts_.size()) - 1,
+                       {x, x + length, x + 2 * length},
+                       leaf_starts_.data(),
+                       {},
+                       static_cast<int>(levels_.size()) - 1};
+  for (std::size_t level = 0; level < levels_.size(); ++level)
+    tree.levels[level] = levels_[level].data();
+  return tree;
 }
 
 KdTree::Box KdTree::box_of(std::span<const packed::Point> points) const {
@@ -87,13 +139,13 @@ KdTree::Box KdTree::box_of(std::span<const packed::Point> points) const {
 }
 
 // In double precision, so that it also separates what single precision cannot.
-KdTree::Fork KdTree::split_at_median(std::span<packed::Point> points) const {
+KdTree::Cut KdTree::split_at_median(std::span<packed::Point> points) const {
   const Box box = box_of(points);
   const int axis = longest_axis(box.high - box.low);
   const auto coordinate = [&](const packed::Point& point) { return input_[point.index][axis]; };
   const auto middle = points.begin() + points.size() / 2;
   std::ranges::nth_element(points, middle, {}, coordinate);
-  return {static_cast<float>(coordinate(*middle) - origin_[axis]), axis, 0};
+  return {axis, static_cast<float>(coordinate(*middle) - origin_[axis])};
 }
 
 void KdTree::split(std::int32_t node, std::int32_t first, std::int32_t count, int depth) {
@@ -101,20 +153,23 @@ void KdTree::split(std::int32_t node, std::int32_t first, std::int32_t count, in
   packed::Node& filled = nodes_[node] = node_around(points);
   if (count <= kLeafSize) {
     filled.first = first, filled.count = count;
-    forks_[node] = {std::numeric_limits<float>::infinity(), 0, node};
+    forks_[node] = {static_cast<std::uint32_t>(leaf_starts_.size() << 2 | 3),
+                    static_cast<std::uint32_t>(node)};
+    leaf_starts_.push_back(first);
     return;
   }
 
   const int axis = longest_axis(unpack(filled.high) - unpack(filled.low));
-  Fork fork = {(filled.low[axis] + filled.high[axis]) / 2, axis, 0};
-  std::int32_t lower = depth < kMidpointDepth ? partition(points, axis, fork.at) : 0;
-  if (lower == 0 || lower == count) fork = split_at_median(points), lower = count / 2;
+  Cut cut = {axis, (filled.low[axis] + filled.high[axis]) / 2};
+  std::int32_t lower = depth < kMidpointDepth ? partition(points, axis, cut.at) : 0;
+  if (lower == 0 || lower == count) cut = split_at_median(points), lower = count / 2;
 
-  filled.first = fork.lower = static_cast<std::int32_t>(nodes_.size());
-  forks_[node] = fork;
-  nodes_.resize(fork.lower + 2), forks_.resize(fork.lower + 2);
-  split(fork.lower, first, lower, depth + 1);
-  split(fork.lower + 1, first + lower, count - lower, depth + 1);
+  const auto child = static_cast<std::uint32_t>(nodes_.size());
+  filled.first = child;
+  forks_[node] = {(ordered_bits(cut.at) & ~3) | cut.axis, child};
+  nodes_.resize(child + 2), forks_.resize(child + 2);
+  split(child, first, lower, depth + 1);
+  split(child + 1, first + lower, count - lower, depth + 1);
 }
 
 }  // namespace face3dx

@@ -32,11 +32,12 @@ std::vector<std::int32_t> sorted_places(const std::vector<packed::Point>& points
   return places;
 }
 
-// A distance within which no point lies, given the squared one that the kernel found clear.
-double surely_clear(float clearance, const packed::Point& query) {
+// Whether no other point can be as near, given the squared distance that the kernel found clear.
+bool surely_clear(double distance, float clearance, const packed::Point& query) {
   constexpr double kRounding = 4 * std::numeric_limits<float>::epsilon();
   const double size = std::abs(query.x) + std::abs(query.y) + std::abs(query.z);
-  return std::max(0.0, std::sqrt(clearance) * (1 - kRounding) - kRounding * size - 1e-17);
+  const double furthest = distance + kRounding * (distance + size) + 1e-17;
+  return distance == 0 || furthest * furthest <= clearance;
 }
 
 }  // namespace
@@ -50,28 +51,30 @@ struct KdTree::Neighbour {
 
 KdTree::Batch KdTree::batch(Points queries) const {
   constexpr std::size_t kTogether = 8;  // descents that overlap hide each other's latency
+  const Fork* const forks = forks_.data();
   std::vector<packed::Point> packed(tiles_of(std::ssize(queries), kTogether) * kTogether);
   for (std::size_t i = 0; i < queries.size(); ++i) packed[i] = pack(queries[i] - origin_);
   for (std::size_t first = 0; first < queries.size(); first += kTogether) {
-    float at[kTogether][4];
-    std::memcpy(at, &packed[first], sizeof at);
-    std::uint32_t node[kTogether] = {};
-    for (bool arrived = false; !arrived;) {
+    std::uint32_t at[kTogether][4];
+    for (std::size_t i = 0; i < kTogether; ++i) {
+      const auto coordinates = std::bit_cast<std::array<float, 4>>(packed[first + i]);
+      for (int axis = 0; axis < 4; ++axis)
+        at[i][axis] = axis < 3 ? ordered_bits(coordinates[axis]) : 0;
+    }
+    std::uint64_t node[kTogether] = {};
+    for (std::uint32_t axes = 0; axes != 3;) {
 #pragma GCC unroll 32
       for (std::size_t step = 0; step < 4 * kTogether; ++step) {
         const std::size_t i = step % kTogether;
-        const Fork& fork = forks_[node[i]];
-        node[i] = fork.lower + (at[i][fork.axis] > fork.at);
+        const Fork& fork = forks[node[i]];
+        node[i] = std::uint64_t{fork.lower} + (at[i][fork.at & 3] > fork.at);
       }
-      arrived = true;
+      axes = 3;
 #pragma GCC unroll 8
-      for (const std::uint32_t reached : node)
-        arrived &= forks_[reached].lower == std::int64_t{reached};
+      for (const std::uint64_t reached : node) axes &= forks[reached].at;
     }
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < kTogether; ++i) {
-      packed[first + i].index = nodes_[node[i]].first + nodes_[node[i]].count / 2;
-    }
+    for (std::size_t i = 0; i < kTogether; ++i) packed[first + i].index = forks[node[i]].at >> 2;
   }
   packed.resize(queries.size());
 
@@ -84,14 +87,16 @@ KdTree::Batch KdTree::batch(Points queries) const {
   return batch;
 }
 
-// Calls visit(squared distance, index) for the points within `bound`, which it may lower.
-template <class Visit>
-void KdTree::walk(std::int32_t node, Vec3 query, const double& bound, Visit&& visit) const {
+// The top of the heap is the furthest of the neighbours so far.
+void KdTree::search_exactly(std::int32_t node, Vec3 query, std::vector<Neighbour>& heap) const {
   const std::int32_t first = nodes_[node].first;
   if (nodes_[node].count > 0) {
     for (const packed::Point& site : std::span(points_).subspan(first, nodes_[node].count)) {
-      const double distance = squared_norm(input_[site.index] - query);
-      if (distance < bound) visit(distance, site.index);
+      const Neighbour found = {squared_norm(input_[site.index] - query), site.index};
+      if (!(found < heap.front())) continue;
+      std::pop_heap(heap.begin(), heap.end());
+      heap.back() = found;
+      std::push_heap(heap.begin(), heap.end());
     }
     return;
   }
@@ -99,21 +104,9 @@ void KdTree::walk(std::int32_t node, Vec3 query, const double& bound, Visit&& vi
                                boxes_[first + 1].squared_distance(query)};
   const int nearer = distances[1] < distances[0];
   for (const int child : {nearer, 1 - nearer}) {
-    if (distances[child] < bound) walk(first + child, query, bound, visit);
+    if (distances[child] < heap.front().squared_distance)
+      search_exactly(first + child, query, heap);
   }
-}
-
-void KdTree::search_exactly(Vec3 query, std::size_t k, std::vector<Neighbour>& heap) const {
-  heap.clear();
-  double bound = kInfinity;
-  walk(0, query, bound, [&](double distance, std::int64_t index) {
-    if (heap.size() == k) std::pop_heap(heap.begin(), heap.end()), heap.pop_back();
-    heap.push_back({distance, index});
-    std::push_heap(heap.begin(), heap.end());
-    if (heap.size() == k) bound = heap.front().squared_distance;
-  });
-  std::sort_heap(heap.begin(), heap.end());
-  heap.resize(k, {kInfinity, size()});
 }
 
 template <int kFixed>
@@ -146,9 +139,11 @@ void KdTree::query_tile(Points queries, int asked, double* distances, std::int64
         }
         row_distances[to] = distance, row_indices[to] = index;
       }
-      if (row_distances[k - 1] <= surely_clear(clearance[i], ordered.points[i])) continue;
+      if (surely_clear(row_distances[k - 1], clearance[i], ordered.points[i])) continue;
     }
-    search_exactly(query, k, heap);
+    heap.assign(k, {kInfinity, size()});
+    search_exactly(0, query, heap);
+    std::sort_heap(heap.begin(), heap.end());
     for (int rank = 0; rank < k; ++rank) {
       row_distances[rank] = std::sqrt(heap[rank].squared_distance);
       row_indices[rank] = heap[rank].index;

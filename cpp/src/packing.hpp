@@ -1,6 +1,7 @@
 // From the library's double-precision types to the kernels' single-precision ones.
 #pragma once
 
+#include <bit>
 #include <memory>
 #include <new>
 
@@ -11,6 +12,12 @@ namespace face3dx {
 
 inline packed::Point pack(Vec3 v, std::int32_t index = 0) {
   return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z), index};
+}
+
+// An integer that is ordered as the floats are. A processor adds such a comparison in one step.
+inline std::uint32_t ordered_bits(float value) {
+  const auto bits = std::bit_cast<std::int32_t>(value);
+  return bits ^ (bits >> 31 | INT32_MIN);
 }
 
 inline Vec3 unpack(const float (&v)[3]) { return {v[0], v[1], v[2]}; }
@@ -27,8 +34,9 @@ inline kernels::Motion pack(const Pose& pose) {
 // One direction for each point of the tree, in the order in which the kernels meet them.
 inline std::vector<packed::Point> in_tree_order(const KdTree& tree, Points directions) {
   std::vector<packed::Point> ordered(directions.size());
+  const packed::Point* points = tree.view().points;
   for (std::size_t place = 0; place < ordered.size(); ++place) {
-    ordered[place] = pack(directions[tree.view().points[place].index]);
+    ordered[place] = pack(directions[points[place].index]);
   }
   return ordered;
 }

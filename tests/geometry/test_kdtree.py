@@ -58,3 +58,14 @@ def test_the_tree_keeps_its_own_points_and_can_be_sent_to_a_worker():
     tree = fx.KDTree(points)
     points[:] = 9
     assert pickle.loads(pickle.dumps(tree)).query([0, 1, 0]) == tree.query([0, 1, 0]) == (0, 1)
+
+
+@pytest.mark.parametrize("height", [0, 0.3, 3, 30, 3000])
+def test_at_any_height_above_a_large_slanted_sheet(height):
+    rng = np.random.default_rng(0)
+    points = rng.uniform(-50, 50, (20_000, 2)) @ [[1, 0, 0.7], [0, 1, 0.2]]
+    queries = points[:3001] + rng.normal((0, 0, height), 0.1, (3001, 3))
+    distances, indices = fx.KDTree(points).query(queries)
+    expected = cKDTree(points).query(queries)
+    assert_allclose(distances, expected[0], 1e-12)
+    assert_array_equal(indices, expected[1])

@@ -48,6 +48,15 @@ def test_nearly_equal_rows_do_not_cancel(metric, dtype, origin, count):
     assert_array_equal(np.diag(fx.distance_matrix(b[:count], b, metric)), 0)
 
 
+@pytest.mark.parametrize("odd_rows", [[0], [1], range(20, 40)])
+def test_l1_keeps_its_digits_beside_far_rows(odd_rows):
+    rows = np.random.default_rng(0).standard_normal((40, 3000), np.float32)
+    rows[list(odd_rows)] += 1e4
+    a = rows + np.float32(0.01)
+    assert_allclose(fx.distance_matrix(a, rows, "l1"), brute_force(a, rows, "l1"), 5e-6)
+    assert_array_equal(fx.distance_matrix(a, rows, "l1", 1), fx.distance_matrix(a, rows, "l1", 7))
+
+
 def test_zero_vectors_and_signs():
     a = np.array([[[0, 0, 0], [1, 2, 3]]])
     assert_allclose(fx.distance_matrix(a, -a, "sum_cosine"), [[1]], atol=1e-6)

@@ -20,13 +20,13 @@ class KdTree {
   std::int32_t size() const { return static_cast<std::int32_t>(input_.size()); }
 
   // The kernels see the points in single precision, relative to origin().
-  packed::Tree view() const { return {nodes_.data(), points_.data(), size()}; }
+  packed::Tree view() const;
   Vec3 origin() const { return origin_; }
 
   // Queries packed and ordered by the leaf that each falls in, so that the neighbouring lanes of
   // a vector take the same way through the tree.
   struct Batch {
-    std::vector<packed::Point> points;  // `index` is a place in view().points near the query
+    std::vector<packed::Point> points;  // `index` is the leaf
     std::vector<std::int32_t> source;   // the place in `queries`
   };
   Batch batch(Points queries) const;
@@ -39,21 +39,23 @@ class KdTree {
       return squared_norm(highest(highest(low - p, p - high), {}));
     }
   };
-  // The way down from a node. A leaf leads to itself.
+  // The way down from a node, in eight bytes, since guessing leaves is a fifth of a search. The
+  // lowest two bits of `at` are the axis. A leaf leads to itself, with its number above axis 3.
   struct Fork {
+    std::uint32_t at, lower;
+  };
+  struct Cut {
+    int axis;
     float at;
-    std::int32_t axis, lower;
   };
   struct Neighbour;
 
   void split(std::int32_t node, std::int32_t first, std::int32_t count, int depth);
   Box box_of(std::span<const packed::Point> points) const;
-  Fork split_at_median(std::span<packed::Point> points) const;
+  Cut split_at_median(std::span<packed::Point> points) const;
   template <int kFixed>  // k, where it is known when compiling; else 0
   void query_tile(Points queries, int k, double* distances, std::int64_t* indices) const;
-  void search_exactly(Vec3 query, std::size_t k, std::vector<Neighbour>& heap) const;
-  template <class Visit>
-  void walk(std::int32_t node, Vec3 query, const double& bound, Visit&& visit) const;
+  void search_exactly(std::int32_t node, Vec3 query, std::vector<Neighbour>& heap) const;
 
   Points input_;
   Vec3 origin_;
@@ -61,6 +63,9 @@ class KdTree {
   std::vector<packed::Point> points_;
   std::vector<packed::Node> nodes_;
   std::vector<Fork> forks_;
+  std::vector<float> rows_;
+  std::vector<std::int32_t> leaf_starts_;
+  std::vector<std::vector<packed::Bundle>> levels_;
 };
 
 }  // namespace face3dx
