@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from face3dx.geometry import KDTree, curvature, distance_matrix, distance_transform, icp
     from face3dx.recognition import PRESETS, Model, Preset, Recognizer, load_model, register, train
     from face3dx.registration import Face, Registration
+    from face3dx.reporting import save_face
     from face3dx.scans import Dataset, Scan, load_dataset, read_scan
 
 __all__ = [
@@ -37,6 +38,7 @@ __all__ = [
     "load_model",
     "read_scan",
     "register",
+    "save_face",
     "study",
     "train",
 ]
@@ -51,6 +53,7 @@ _PACKAGES = (
     "fusion",
     "recognition",
     "evaluation",
+    "reporting",
 )
 
 

@@ -33,6 +33,12 @@ def reading(path: PathLike, kind: str = "file") -> Iterator[None]:
         yield
     except Face3dxError as error:
         raise error.about(path) from error.__cause__
+    except MemoryError as error:
+        raise InputError("there is not enough memory to read it").about(path) from error
+    except EOFError as error:
+        raise InputError("is cut short").about(path) from error
+    except RecursionError as error:
+        raise InputError("is nested too deeply").about(path) from error
     except Exception as error:  # parsers of damaged files raise anything at all
         cause = getattr(error, "strerror", None) or f"not a readable {kind} ({error})"
         raise InputError(" ".join(cause.split())[:300]).about(path) from error

@@ -53,6 +53,7 @@ def test_names_stay_text(face3dx, folder, tmp_path):
         f"path,subject,role\n{folder}/person00/0.ply,ada,gallery\n{folder}/person00/2.ply,ada,probe\n"
         f"{name}.ply,{name},probe\n"
     )
+    (tmp_path / f"{name}.ply").touch()
     run = face3dx("evaluate", "list.csv")
     for stream in (run.stdout, run.stderr):
         assert r"[bold]:smile:\x1b[2J" in stream and "\x1b" not in stream

@@ -13,6 +13,8 @@ def data(tmp_path):
         for name, count in zip("abcdt", (6, 5, 2, 1, 3), strict=True)
         for shot in range(1, count + 1)
     ]
+    for row in rows:
+        (tmp_path / row[:2]).touch()
     (tmp_path / "list.csv").write_text("\n".join(["path,subject,role,expression", *rows]))
     return fx.load_dataset(tmp_path / "list.csv")
 

@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 
 import typer
 
@@ -22,6 +23,7 @@ for command in (commands.demo, commands.evaluate, commands.study, commands.train
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show
+    warnings.filterwarnings("ignore", module="PIL")  # of damage, which the error then names
     try:
         app(prog_name="face3dx")
     except Face3dxError as error:

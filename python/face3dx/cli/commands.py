@@ -51,13 +51,19 @@ def evaluate(
         list[str] | None, Option(metavar="COLUMN", help="Print rank-1 by this manifest column.")
     ] = None,
     embeddings: o.Embeddings = None,
+    scores: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Write every score, as CSV and for bob.measure.")
+    ] = None,
     jobs: o.Jobs = -1,
     json_file: o.JsonFile = None,
 ) -> None:
     """Identify each probe among the gallery, and print rank-1 and error rates."""
     from face3dx.cli import printing, terminal
+    from face3dx.evaluation.scores import check_scores_output
 
-    terminal.check_json_output(json_file)
+    terminal.check_json_output(json_file, scores)
+    if scores:
+        check_scores_output(scores)
     with terminal.working():
         result = fx.evaluate(
             fx.load_dataset(dataset, **reading),
@@ -71,6 +77,8 @@ def evaluate(
             all_pairs=all_pairs,
             by=by or (),
         )
+    if scores:
+        result.scores.save(scores)
     if terminal.deliver(result.as_dict(), json_file):
         printing.print_evaluation(result, by or ())
 
@@ -114,10 +122,10 @@ def train(
     from face3dx.cli import terminal
     from face3dx.recognition.model_file import check_model_output
 
-    terminal.check_json_output(json_file, besides=model)
+    terminal.check_json_output(json_file, model)
     check_model_output(model)
-    data = fx.load_dataset(dataset, **reading).for_training()
     with terminal.working():
+        data = fx.load_dataset(dataset, **reading).for_training()
         learned = fx.train(data.scans, data.subjects, preset or "default", jobs)
     learned.save(model)
     result = {
@@ -139,24 +147,36 @@ def inspect(
     out: Annotated[
         Path | None, Option(metavar="PICTURE.png", help="By default, SCAN.inspect.png here.")
     ] = None,
+    ply: Annotated[
+        Path | None, Option(metavar="FACE.ply", help="Also write the registered face as a mesh.")
+    ] = None,
     model: o.ModelFile = None,
     json_file: o.JsonFile = None,
 ) -> None:
     """Draw a scan, its landmarks and each representation."""
     from face3dx.cli import terminal
-    from face3dx.reporting import check_picture_output, inspection_figure, save_picture
+    from face3dx.reporting import (
+        check_face_output,
+        check_picture_output,
+        inspection_figure,
+        save_picture,
+    )
 
     picture = out or Path(f"{scan.stem}.inspect.png")
-    terminal.check_json_output(json_file, besides=picture)
+    terminal.check_json_output(json_file, picture, ply)
     check_picture_output(picture)
-    read = fx.read_scan(scan, **reading)
+    if ply:
+        check_face_output(ply, scan)
     try:
         with terminal.working():
+            read = fx.read_scan(scan, **reading)
             face = fx.register(read, fx.load_model(model) if model else None)
     except fx.NoFaceError as error:
         save_picture(inspection_figure(read, None), picture)
         raise fx.NoFaceError(f"{error}. The scan is drawn in {picture}") from error
     save_picture(inspection_figure(read, face), picture)
+    if ply:
+        fx.save_face(face, ply)
     places = {name: place.tolist() for name, place in face.landmarks.items()}
     result = {"path": str(scan), "points": len(read.points), "picture": str(picture)}
     if terminal.deliver(result | {"quality": vars(face.quality), "landmarks": places}, json_file):

@@ -11,7 +11,8 @@ from typer import Argument, Option
 from face3dx.errors import InputError
 
 DatasetPath = Annotated[
-    Path, Argument(metavar="DATASET", help="A manifest, or a folder with a folder per subject.")
+    Path,
+    Argument(metavar="DATASET", help="A manifest, a folder per subject, or a database's tree."),
 ]
 TrainingSet = Annotated[
     Path | None, Option("--train", metavar="DATASET", help="Learn from these other people.")
@@ -33,12 +34,15 @@ Jobs = Annotated[int, Option("--jobs", metavar="N", help="Threads; -1 is every c
 def _reading_options(
     shape_only: Annotated[bool, Option("--shape-only", help="Ignore colour.")] = False,
     no_landmarks: Annotated[bool, Option("--no-landmarks", help="Ignore landmark files.")] = False,
-    color: Annotated[Path | None, Option(metavar="FILE", help="A depth image's colour.")] = None,
+    color: Annotated[Path | None, Option(metavar="FILE", help="An image or a texture.")] = None,
     intrinsics: Annotated[Path | None, Option(metavar="FILE", help="The depth camera.")] = None,
     landmarks: Annotated[
-        Path | None, Option(metavar="FILE", help="A table: name, x, y, z.")
+        Path | None, Option(metavar="FILE", help="CSV, .lm3, .pp, .mrk.json or .fcsv.")
     ] = None,
-    depth_scale: Annotated[float, Option(metavar="MM", help="Millimetres per depth count.")] = 1.0,
+    depth_scale: Annotated[
+        float | None,
+        Option(metavar="MM", help="Millimetres per count; by default the camera's, or 1."),
+    ] = None,
     unit: Annotated[str | None, Option(metavar="mm|cm|m", help="By default, worked out.")] = None,
 ) -> dict[str, Any]:
     return {

@@ -78,10 +78,10 @@ def working() -> Iterator[None]:
         log.removeHandler(handler)
 
 
-def check_json_output(target: str | None, besides: Path | None = None) -> None:
+def check_json_output(target: str | None, *besides: Path | None) -> None:
     if target is None or target == "-":
         return
-    if besides and besides.resolve() == Path(target).resolve():
+    if Path(target).resolve() in [other.resolve() for other in besides if other]:
         raise InputError("is named for two outputs").about(target)
     check_output(target, "a face3dx result", lambda start: b'"face3dx":' in start[:20])
 

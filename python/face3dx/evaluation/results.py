@@ -1,13 +1,14 @@
 """What an evaluation found, summed up over its folds."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from face3dx.arrays import Array
 from face3dx.evaluation import metrics
+from face3dx.evaluation.scores import Scores
 from face3dx.evaluation.statistics import Comparison, Estimate, deviation, rate
 from face3dx.evaluation.trial import Trial
 from face3dx.evaluation.verification import Rates, open_set, verification
@@ -53,9 +54,12 @@ class Evaluation:
     open_set: Rates | None
     conditions: dict[str, dict[str, Group]]  # by manifest column, then by value
     probes: list[ProbeResult]
+    scores: Scores = field(repr=False, compare=False)
 
     def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        """All but the scores, which `scores.save` writes."""
+        figures = asdict(replace(self, scores=Scores([], self.scores.paths[:0])))
+        return {name: value for name, value in figures.items() if name != "scores"}
 
 
 def summarise(
@@ -99,6 +103,7 @@ def summarise(
         open_set=open_set(trials) if in_full else None,
         conditions=_conditions(data[np.concatenate(scans)], np.concatenate(hits), by),
         probes=[probe for trial in trials for probe in _probes(trial, data)],
+        scores=Scores(trials, data.paths),
     )
 
 

@@ -2,7 +2,8 @@
 
 from face3dx.scans.dataset import Dataset, load_dataset
 from face3dx.scans.intrinsics import Intrinsics
-from face3dx.scans.landmarks import LANDMARKS, read_landmarks
+from face3dx.scans.landmark_files import read_landmarks
+from face3dx.scans.landmarks import LANDMARKS
 from face3dx.scans.reading import LazyScans, ScanFile, ScanLike, as_scan, as_sources, read_scan
 from face3dx.scans.scan import Scan
 from face3dx.scans.units import MILLIMETRES, likely_units

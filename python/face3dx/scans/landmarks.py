@@ -1,14 +1,15 @@
-"""The seven landmarks, and files that hold them."""
+"""The seven landmarks, and the names that people and programs give them."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
+from difflib import SequenceMatcher
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from face3dx.arrays import Array, as_numbers, as_points
 from face3dx.errors import InputError
-from face3dx.files import PathLike, reading
-from face3dx.scans.tables import as_key, as_number, read_table
+from face3dx.scans.tables import as_key
 
 # Left and right are the subject's.
 LANDMARKS = (
@@ -20,32 +21,70 @@ LANDMARKS = (
     "mouth_right",
     "mouth_left",
 )
-NOT_PLACED = ("", "na", "n/a", "nan", "null", "-")
+# With the terms of anthropometry, and their abbreviations.
+SYNONYMS = {
+    word: meaning.split()
+    for meaning, words in {
+        "": "corner of the",
+        "left": "l",
+        "right": "r",
+        "eye outer": "exocanthion ex",
+        "eye inner": "endocanthion en",
+        "nose tip": "pronasale prn nosetip",
+        "mouth": "cheilion ch",
+    }.items()
+    for word in words.split()
+}
+BY_WORDS = {frozenset(name.split("_")): name for name in LANDMARKS}
+
+
+class ForeignLandmarks(InputError):
+    """None of the names is one of ours."""
+
+
+def landmark_named(label: str) -> str | None:
+    """Which of the seven a label means, whatever the order of its words."""
+    words = as_key(re.sub(r"(?<=[a-z])(?=[A-Z])|\W", " ", label)).split("_")
+    return BY_WORDS.get(frozenset(part for word in words for part in SYNONYMS.get(word, [word])))
 
 
 def as_landmarks(landmarks: Mapping[str, ArrayLike]) -> dict[str, Array]:
-    """Those of the seven that are given. Other names, and places with NaN, are left out."""
     if not isinstance(landmarks, Mapping):
         raise InputError("landmarks must map names to x, y, z")
-    given = {as_key(str(name)): place for name, place in landmarks.items()}
-    if given and given.keys().isdisjoint(LANDMARKS):
-        raise InputError(f"no landmark has one of the names {', '.join(LANDMARKS)}")
-    places = {name: as_numbers(given[name], name) for name in LANDMARKS if name in given}
-    return {
-        name: as_points(place.reshape(1, -1), name)[0].copy()
-        for name, place in places.items()
-        if not np.isnan(place).any()
-    }
+    return from_labels((str(label), place) for label, place in landmarks.items())
 
 
-def read_landmarks(path: PathLike) -> dict[str, Array]:
-    """From a table with the columns name, x, y and z."""
-    with reading(path, "landmark table"):
-        places: dict[str, list[float]] = {}
-        for line, row in read_table(path, ("name", "x", "y", "z")):
-            if all(row[axis].lower() in NOT_PLACED for axis in "xyz"):
-                continue
-            place = [as_number(row[axis], line) for axis in "xyz"]
-            if places.setdefault(as_key(row["name"]), place) != place:
-                raise InputError(f"line {line} gives {row['name']} a second place")
-        return as_landmarks(places)
+def from_labels(labelled: Iterable[tuple[str, ArrayLike]]) -> dict[str, Array]:
+    """Those of the seven that were placed. Other labels, and places of three NaN, are left out."""
+    places: dict[str, Array] = {}
+    foreign, named = [], set()
+    for label, given in labelled:
+        if (name := landmark_named(label)) is None:
+            foreign.append(label)
+            continue
+        named.add(name)
+        place = as_numbers(given, label).ravel()
+        if len(place) == 3 and np.isnan(place).all():
+            continue
+        place = as_points(place[None], f"the landmark {label}")[0].copy()
+        if (places.setdefault(name, place) != place).any():
+            raise InputError(f"{label} is given a second place")
+    _check_spelling(foreign, [name for name in LANDMARKS if name not in named])
+    if foreign and not named:
+        raise ForeignLandmarks(f"no landmark has one of the names {', '.join(LANDMARKS)}")
+    # Some programs leave the points that were skipped at the origin.
+    at_origin = [name for name, place in places.items() if not place.any()]
+    skipped = at_origin if len(at_origin) > 1 else []
+    return {name: places[name] for name in LANDMARKS if name in places and name not in skipped}
+
+
+def _check_spelling(foreign: Collection[str], absent: Collection[str]) -> None:
+    """A label that is a slip of the finger away from an absent name is no other landmark."""
+    for label in foreign:
+        key = as_key(label)
+        for name in (name for name in absent if abs(len(name) - len(key)) <= 2):
+            shared = sum(
+                block.size for block in SequenceMatcher(a=key, b=name).get_matching_blocks()
+            )
+            if len(key) + len(name) - 2 * shared <= 2:
+                raise InputError(f"no landmark is named {label!r}. Is it {name}?")

@@ -10,18 +10,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from face3dx.arrays import Array, as_choice
-from face3dx.errors import InputError
+from face3dx.errors import InputError, log
 from face3dx.files import PathLike, checked_file, reading
-from face3dx.scans.companions import color_beside, intrinsics_beside, landmarks_beside
-from face3dx.scans.images import DEPTH_SUFFIXES, read_color, read_depth
+from face3dx.scans.companions import landmarks_beside
+from face3dx.scans.formats import READERS, Options, suffix_of
 from face3dx.scans.intrinsics import IntrinsicsLike
-from face3dx.scans.landmarks import as_landmarks, read_landmarks
+from face3dx.scans.landmark_files import read_landmarks
+from face3dx.scans.landmarks import ForeignLandmarks, as_landmarks
 from face3dx.scans.limits import MOST_SCAN_BYTES
-from face3dx.scans.meshes import MESH_SUFFIXES, read_mesh
 from face3dx.scans.scan import Scan
 from face3dx.scans.units import MILLIMETRES
-
-NEAREST_FACE, FURTHEST_FACE = 50.0, 6000.0  # mm from a depth camera
 
 
 def read_scan(
@@ -29,64 +27,45 @@ def read_scan(
     color: PathLike | Literal[False] | None = None,
     intrinsics: IntrinsicsLike | None = None,
     landmarks: PathLike | Mapping[str, ArrayLike] | Literal[False] | None = None,
-    depth_scale: float = 1.0,
+    depth_scale: float | None = None,
     unit: str | None = None,
 ) -> Scan:
-    """Read a mesh, a point cloud or a depth image.
+    """Read a mesh, a point cloud, a range image or a depth image.
 
-    `color`, `intrinsics` and `depth_scale` (millimetres per count) belong to depth images, and
-    `unit` to the rest. Files that are not named are looked for beside the scan; False leaves
-    the colour or the landmarks out.
+    `intrinsics` and `depth_scale` belong to depth images, as in `Scan.from_depth`, and `unit` to
+    the rest. `color` is an aligned image or a mesh's texture. Files that are not named are looked
+    for beside the scan; False leaves the colour or the landmarks out.
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"a scan is a Scan or a path, not {type(path).__name__}")
     file = checked_file(path, MOST_SCAN_BYTES)
-    suffix = file.suffix.lower()
-    with reading(file, f"{suffix[1:].upper()} file"):
+    suffix = suffix_of(file)
+    with reading(file, f"{suffix[1:].upper()} file"), np.errstate(all="ignore"):
         if unit is not None:
             as_choice(unit, "unit", MILLIMETRES)
-        if suffix in DEPTH_SUFFIXES:
-            scan = _read_depth_scan(file, color, intrinsics, depth_scale)
-        elif suffix not in MESH_SUFFIXES:
-            known = ", ".join(MESH_SUFFIXES + DEPTH_SUFFIXES)
+        if suffix not in READERS:
+            known = ", ".join(READERS)
             raise InputError(f"not a kind of scan file that can be read. Those end in {known}.")
-        elif color:
-            raise InputError("a colour image goes with a depth image; a mesh has its own colour")
-        else:
-            points, colors = read_mesh(file, unit)
-            scan = Scan(points, None if color is False else colors, unit=unit)
-
-        landmarks = landmarks_beside(file) if landmarks is None else landmarks
-        if isinstance(landmarks, str | os.PathLike):
-            scan.landmarks = read_landmarks(landmarks)
-        elif landmarks is not None and landmarks is not False:
+        scan = READERS[suffix](file, Options(color, intrinsics, depth_scale, unit))
+        if color is False:
+            scan.colors = None
+        if landmarks is None:
+            scan.landmarks = _landmarks_beside(file, scan)
+        elif isinstance(landmarks, str | os.PathLike):
+            scan.landmarks = read_landmarks(landmarks, scan.points)
+        elif landmarks is not False:
             scan.landmarks = as_landmarks(landmarks)
     scan.name = str(file)
     return scan
 
 
-def _read_depth_scan(
-    path: Path,
-    color: PathLike | Literal[False] | None,
-    intrinsics: IntrinsicsLike | None,
-    depth_scale: float,
-) -> Scan:
-    depth = read_depth(path)
-    intrinsics = intrinsics_beside(path) if intrinsics is None else intrinsics
-    if intrinsics is None:
-        raise InputError(
-            "a depth image needs a camera. Pass --intrinsics FILE or put intrinsics.json beside it."
-        )
-    color = color_beside(path) if color is None else color
-    scan = Scan.from_depth(depth, intrinsics, read_color(color) if color else None, depth_scale)
-    # The nearest things count: the background may be any distance away.
-    nearest = np.percentile(scan.points[::16, 2], 1) if len(scan.points) else None
-    if nearest and not NEAREST_FACE < nearest < FURTHEST_FACE:
-        raise InputError(
-            f"at a depth scale of {depth_scale:g} mm per count, the nearest surface is"
-            f" {nearest:.3g} mm away, where no face is measured. Check --depth-scale."
-        )
-    return scan
+def _landmarks_beside(file: Path, scan: Scan) -> dict[str, Array] | None:
+    found = landmarks_beside(file)
+    try:
+        return read_landmarks(found, scan.points) if found else None
+    except ForeignLandmarks as error:  # nobody asked for this file, and the scan can do without
+        log.warning("%s, so the file was not used", error)
+        return None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,179 @@
+"""Landmark files: tables, Bosphorus, MeshLab and 3D Slicer."""
+
+import csv
+import json
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+
+from face3dx.arrays import Array, lengths_of
+from face3dx.errors import InputError
+from face3dx.files import PathLike, reading
+from face3dx.scans.landmarks import LANDMARKS, from_labels, landmark_named
+from face3dx.scans.limits import MOST_NOTE_BYTES, check_limit, check_promise
+from face3dx.scans.tables import (
+    DELIMITERS,
+    NoHeader,
+    Row,
+    as_number,
+    check_decimal_marks,
+    rows_of,
+)
+from face3dx.scans.text import read_text
+
+Labelled = Iterator[tuple[str, list[float]]]
+
+MOST_LABELS = 10_000
+NOT_PLACED = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
+NAME_COLUMNS = ("name", "label", "landmark", "id", "point")
+RAS_TO_LPS = np.array([-1.0, -1, 1])
+# Roughly how far each of LANDMARKS lies to the viewer's right.
+SIDEWAYS = dict(zip(LANDMARKS, (-3, -1, 1, 3, 0, -2, 2), strict=True))
+
+
+def read_landmarks(path: PathLike, points: Array | None = None) -> dict[str, Array]:
+    """The `points` of the scan settle which of its two frames 3D Slicer took the scan to be in."""
+    suffix = Path(path).suffix.lower()
+    with reading(path, "landmark file"):
+        labelled = list(READERS.get(suffix, _table)(read_text(path, MOST_NOTE_BYTES)))
+        check_limit(len(labelled), MOST_LABELS, "landmarks")
+        places = from_labels(labelled)
+    if suffix == ".lm3":
+        return _with_subjects_sides(places)
+    if suffix in (".fcsv", ".json") and points is not None and len(points) and places:
+        # Slicer takes a mesh to be in LPS, unless its header, the user or an old release says RAS.
+        turned = {name: place * RAS_TO_LPS for name, place in places.items()}
+        return turned if 2 * _gap(turned, points) < _gap(places, points) else places
+    return places
+
+
+def _gap(places: dict[str, Array], points: Array) -> float:
+    sample = points[:: len(points) // 50_000 + 1]
+    return float(np.median([lengths_of(sample - place).min() for place in places.values()]))
+
+
+def _table(text: str) -> Labelled:
+    rows = [
+        (line, next((row[name] for name in NAME_COLUMNS if name in row), None), row)
+        for line, row in _table_rows(text)
+    ]
+    cells = "".join(row[axis] for _, label, row in rows for axis in "xyz" if label)
+    check_decimal_marks("." in cells, "," in cells)
+    seen: dict[str, list[str]] = {}
+    for line, label, row in rows:
+        place = [row[axis] for axis in "xyz"]
+        if label is None:
+            raise InputError("no column is named name")
+        if not label and any(place):
+            raise InputError(f"line {line} has no name")
+        name = landmark_named(label)
+        if not name or all(cell.lower() in NOT_PLACED for cell in place):
+            yield label, [np.nan] * 3
+        elif any(cell.lower() in NOT_PLACED for cell in place):
+            raise InputError(f"line {line}: {label} needs all of x, y and z, or none")
+        elif seen.setdefault(name, place) != place:
+            raise InputError(f"line {line} gives {label} a second place")
+        else:
+            yield label, [as_number(cell, line) for cell in place]
+
+
+def _table_rows(text: str) -> list[Row]:
+    try:
+        return rows_of(text, "xyz")
+    except NoHeader:
+        # The header may be left out; the sign after the first name is the delimiter.
+        first = re.search(rf"(?<=[^\d\s,;|]) *?([{DELIMITERS}]) *\"?[-+−.]?\d", text)
+        if not first:
+            raise NoHeader("no row names the columns name, x, y, z") from None
+        rows = rows_of(first[1].join(["name", "x", "y", "z\n"]) + text, "xyz")
+        return [(line - 1, row) for line, row in rows]
+
+
+def _bosphorus(text: str) -> Labelled:
+    """After the count, a line with a label and one with its place."""
+    lines = [
+        (number, line.strip())
+        for number, line in enumerate(text.splitlines(), 1)
+        if line.strip() and not line.lstrip().startswith("#")
+    ]
+    count = re.match(r"(\d{1,9})\s+landmarks?\b", lines[0][1], re.IGNORECASE) if lines else None
+    if not count:
+        raise InputError("not a Bosphorus landmark file, which starts with '<count> landmarks:'")
+    check_promise(int(count[1]), (len(lines) - 1) // 2, "landmarks")
+    for (_, label), (number, place) in zip(lines[1::2], lines[2::2], strict=False):
+        yield label, [as_number(cell, number) for cell in place.split()]
+
+
+def _with_subjects_sides(places: dict[str, Array]) -> dict[str, Array]:
+    """The description of Bosphorus does not say whose left it means, so the places decide."""
+    if len(places) < 2:
+        return places
+    xyz = np.array(list(places.values()))
+    viewers_right = np.array([1.0, 0, 0])  # in the database's frame
+    if len(places) == len(LANDMARKS):
+        eyes, nose, mouth = xyz[:4].mean(axis=0), xyz[4], xyz[5:].mean(axis=0)
+        viewers_right = np.cross(eyes - mouth, nose - mouth)
+    if [SIDEWAYS[name] for name in places] @ (xyz - xyz.mean(axis=0)) @ viewers_right >= 0:
+        return places
+    by_side = {side: name for name, side in SIDEWAYS.items()}
+    return from_labels((by_side[-SIDEWAYS[name]], place) for name, place in places.items())
+
+
+def _meshlab(text: str) -> Labelled:
+    if "<!ENTITY" in text:
+        raise InputError("declares XML entities, which MeshLab's files never do")
+    root = ElementTree.fromstring(text.strip())
+    if root.tag != "PickedPoints":
+        raise InputError("not a file of MeshLab's picked points")
+    for point in root.iter("point"):
+        if point.get("active") != "0":
+            place = [float(point.get(axis, "nan").replace(",", ".")) for axis in "xyz"]
+            yield point.get("name", ""), place
+
+
+def _slicer_json(text: str) -> Labelled:
+    content = json.loads(text)
+    if not isinstance(content, dict) or "markups" not in content:
+        raise InputError("not a file of 3D Slicer's markups")
+    for markup in content["markups"]:
+        signs = _to_lps(markup.get("coordinateSystem", "LPS"))
+        for point in markup.get("controlPoints", ()):
+            if point.get("positionStatus") not in ("undefined", "missing"):
+                yield point.get("label", ""), list(signs * point["position"])
+
+
+def _slicer_table(text: str) -> Labelled:
+    notes = {
+        name.lower(): value.strip(' \t,"')
+        for name, value in re.findall(r"# *(\w+) *= *([^\r\n]*)", text)
+    }
+    if "columns" not in notes:
+        raise InputError("not a 3D Slicer .fcsv file: no '# columns =' line")
+    signs = _to_lps(notes.get("coordinatesystem", "RAS"))
+    columns = [name.strip() for name in notes["columns"].split(",")]
+    for line, cells in enumerate(csv.reader(text.splitlines()), 1):
+        if any(map(str.strip, cells)) and not cells[0].startswith("#"):
+            row = dict(zip(columns, cells, strict=False))
+            if not {"label", *"xyz"} <= set(row):
+                raise InputError(f"line {line} has no label")
+            yield (
+                row["label"],
+                list(signs * [as_number(row[axis] or "nan", line) for axis in "xyz"]),
+            )
+
+
+def _to_lps(system: str) -> Array:
+    if system.upper() not in ("RAS", "0", "LPS", "1"):
+        raise InputError(f"the coordinate system {system!r} is neither LPS nor RAS")
+    return RAS_TO_LPS if system.upper() in ("RAS", "0") else np.ones(3)
+
+
+READERS: dict[str, Callable[[str], Labelled]] = {
+    ".lm3": _bosphorus,
+    ".pp": _meshlab,
+    ".json": _slicer_json,
+    ".fcsv": _slicer_table,
+}

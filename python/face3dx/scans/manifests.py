@@ -1,0 +1,71 @@
+"""A dataset's rows, from a table."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from face3dx.errors import InputError
+from face3dx.scans.tables import read_table
+
+ROLES = ("train", "gallery", "probe")
+OTHER_SPELLINGS = {"colour": "color", "landmark": "landmarks", "intrinsic": "intrinsics"}
+
+
+def manifest_rows(path: Path) -> Iterator[dict[str, str]]:
+    for line, cells in read_table(path, ("path", "subject")):
+        row = {OTHER_SPELLINGS.get(name, name): cell for name, cell in cells.items()}
+        for name in ("path", "subject"):
+            if not row[name]:
+                raise InputError(f"line {line} has no {name}")
+        role = row.get("role", "").lower()
+        if role and role not in ROLES:
+            raise InputError(f"line {line}: the role {role!r} is not one of {', '.join(ROLES)}")
+        yield row | {"role": role}
+
+
+class FileFinder:
+    """Finds the files that a manifest names, and remembers those that are not there."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.missing: dict[str, None] = {}
+        self._listings: dict[Path, dict[str, list[Path]]] = {}
+
+    def find(self, cell: str) -> Path:
+        written = Path(cell.replace("\\", "/"))
+        with suppress(OSError):
+            # On other systems than Windows, a backslash may also be part of a name.
+            for path in (self.folder / written, self.folder / cell):
+                if path.is_file():
+                    return path
+            path = self.folder
+            for part in written.parts:
+                path = self._entry(path, part)
+            if path.is_file():
+                return path
+        self.missing[cell] = None
+        return self.folder / written
+
+    def _entry(self, folder: Path, name: str) -> Path:
+        """Windows and macOS mind neither the case of a name nor how its accents are composed."""
+        if (folder / name).exists():
+            return folder / name
+        if folder not in self._listings:
+            self._listings[folder] = defaultdict(list)
+            for entry in folder.iterdir():
+                self._listings[folder][_folded(entry.name)].append(entry)
+        alike = self._listings[folder][_folded(name)]
+        return alike[0] if len(alike) == 1 else folder / name
+
+    def check(self) -> None:
+        if count := len(self.missing):
+            files = "1 file is" if count == 1 else f"{count:,} files are"
+            raise InputError(
+                f"{files} missing (paths are relative to the manifest): {', '.join(self.missing)}"
+            )
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,92 @@
+"""Text, and the numbers in it, with errors that name the line."""
+
+import gzip
+import re
+from pathlib import Path
+
+import numpy as np
+
+from face3dx.arrays import Array
+from face3dx.errors import InputError
+from face3dx.files import PathLike, checked_file
+from face3dx.geometry import NumberRows, number_rows
+from face3dx.scans.limits import MOST_NUMBERS, MOST_SCAN_BYTES
+
+
+def decode(content: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # Unrestricted, detection garbles "José". Bytes that are valid UTF-8 are so by no accident.
+    readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+    text = max(readings, key=lambda reading: reading.multi_byte_usage, default=None)
+    if text is None:
+        raise InputError("not text in UTF-8, UTF-16 or Windows-1252")
+    return str(text).lstrip("\ufeff")
+
+
+def read_text(path: PathLike, most_bytes: int) -> str:
+    return decode(checked_file(path, most_bytes).read_bytes())
+
+
+def plain_bytes(text: str) -> bytes:
+    """UTF-8 with LF line ends, and with the signs that word processors replace put back."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("−", "-").replace("\xa0", " ").rstrip("\x1a").encode()
+
+
+def read_unzipped(path: Path) -> bytes:
+    """A file's bytes, through gzip if they start as its output does."""
+    with path.open("rb") as file:
+        if not file.peek(2).startswith(b"\x1f\x8b"):
+            return file.read()
+        pieces, size = [], 0
+        with gzip.open(file) as stream:
+            while piece := stream.read(2**20):
+                pieces.append(piece)
+                if (size := size + len(piece)) > MOST_SCAN_BYTES:
+                    raise InputError(f"unpacks to over the limit of {MOST_SCAN_BYTES >> 20} MiB")
+    return b"".join(pieces)
+
+
+def line_at(text: bytes, offset: int) -> int:
+    return text.count(b"\n", 0, offset) + 1
+
+
+class Numbers:
+    """All the numbers of `text[start:end]`, which must hold nothing else. See `number_rows`."""
+
+    def __init__(
+        self,
+        text: bytes,
+        start: int = 0,
+        end: int | None = None,
+        delimiter: str = " ",
+        keyword: str = "",
+    ) -> None:
+        self._text, self._start, self._syntax = text, start, (delimiter, keyword)
+        self._part = memoryview(text)[start:end]
+        self.values, self.lengths, read = self._read(MOST_NUMBERS)
+        if len(self.values) == MOST_NUMBERS:
+            raise InputError(f"holds over the limit of {MOST_NUMBERS:,} numbers")
+        if read < len(self._part):
+            rest = bytes(self._part[read : read + 30]).decode(errors="replace")
+            word = re.split(rf"[ \t\r\n{re.escape(delimiter)}]", rest)[0]
+            raise InputError(f"line {line_at(text, start + read)}: {word!r} is not a number")
+
+    def _read(self, most: int) -> NumberRows:
+        return number_rows(self._part, most, *self._syntax)
+
+    def line_of(self, row: int) -> int:
+        return line_at(self._text, self._start + self._read(int(self.lengths[:row].sum())).end)
+
+    def table(self, least: int = 3, stop: int | None = None) -> Array:
+        """The rows before `stop`, which must be equally long."""
+        lengths = self.lengths[:stop]
+        width = max(least, int(np.median(lengths[:9])) if len(lengths) else 0)
+        if len(odd := np.flatnonzero(lengths != width)):
+            row = int(odd[0])
+            raise InputError(
+                f"line {self.line_of(row)} has {self.lengths[row]} numbers instead of {width}"
+            )
+        return self.values[: len(lengths) * width].reshape(-1, width)
