@@ -100,6 +100,7 @@ def test_what_belongs_to_a_scan_is_no_scan(tmp_path):
     (home / "Thumbs.db").write_text("pictures")
     (home / "notes.txt").write_text("Taken on 2024 05 06\n")
     (home / "clicked.csv").write_text("name,x,y,z\n" + "a,1,2,3\n" * 68)
+    (home / "scores.csv").write_text("probe,a,b,c\n" + "1.ply,1,2,3\n" * 200)
     np.save(home / "embedding.npy", np.ones((1, 512)))
     np.save(home / "photo.npy", sheet.image)
     assert set(fx.load_dataset(tmp_path).paths) == {f"ada/{name}" for name in names}

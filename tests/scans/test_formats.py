@@ -234,6 +234,8 @@ TABLES = {
     "joined": "x,y,z\n1.5,-2,30\n4,5.25,6\nx,y,z\n# more\n7,8,9\n3,1,4\nEnd",
     "row numbers": NUMBERED,
     "pandas, with a hole": ",x,y,z\n" + NUMBERED + "4,,,\n",
+    "background first": "x,y,z\n" + ",,\n" * 99 + ROWS,
+    "pandas, background first": ",x,y,z\n" + "0,,,\n" * 99 + NUMBERED,
     "R": '"x","y","z"\n' + NUMBERED,
     "a column of text": "id,x,y,z\n"
     + NUMBERED.replace("\n", "\np").rstrip("p").replace("0", "p", 1),
@@ -252,6 +254,8 @@ def test_a_point_table_however_it_was_laid_out(tmp_path, text):
     [
         ("1 2 3\n4 5 6\n\n7 8O 9\n", "line 4: '8O'"),
         ("1 2 3\n# note\n4 5\n7 8 9\n", "line 3 has 2 numbers"),
+        ("1 2O 3\n4 5 6\n7 8 9\n", "line 1: '2O'"),
+        ("x,y,z\n1,2,3\n4,5", "line 3"),
         ("9\n1 2 3\n", "1 of the 9"),
         ("1,234;2.5;3\n", "ambiguous"),
         ("x,y,z\n1,5,2,5,3,5\n", "decimal commas"),

@@ -67,6 +67,7 @@ def test_a_table_however_it_was_typed(tmp_path, text):
         (",1,2,3", "line 2 has no name"),
         ("nose_tip,1,2,3\nNose tip,4,5,6", "line 3 .*second place"),
         ("nose_tip,1,2,3\nmouth_rihgt,4,5,6", "mouth_rihgt.*mouth_right"),
+        ("nose_tip,1,2,3\nOuter lft eye corner,4,5,6", "lft.*left_eye_outer"),
         ('nose_tip,"1,234",2.5,3', "ambiguous"),
     ],
 )

@@ -72,6 +72,7 @@ ZEROS = gzip.compress(b"0 " * 2**22, 1)
 TOO_LARGE = {
     "many.ply": (PLY.format("binary_little_endian", 10**9).encode(), "limit"),
     "many_in_text.ply": (PLY.format("ascii", 19_000_000).encode(), "cut short"),
+    "long.ply": (PLY.format("binary_little_endian", 1).encode() * 2, "longer"),
     "many.off": (b"OFF\n1000000000 1 0\n1 2 3\n", "limit"),
     "many.stl": (bytes(80) + struct.pack("<I", 10**9) + bytes(50), "cut short"),
     "many.pcd": (pcd(10**9), "limit"),

@@ -27,6 +27,7 @@ def test_colours_in_any_range(colors):
         [[100, 0, 1], [0, 200, 0.5], [0, 0, 1]],
         {"width": 3, "height": 2, "intrinsic_matrix": [100, 0, 0, 0, 200, 0, 1, 0.5, 1]},
         {"fx": 100, "fy": 200, "cx": 1, "cy": 0.5},
+        {"intrinsic": {"intrinsic_matrix": ["100", 0, 0, 0, 200, 0, 1, "0,5", 1]}},
         {"fx": "100", "fy": 200, "ppx": 1, "ppy": 0.5},
     ],
 )

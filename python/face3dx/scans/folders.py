@@ -84,5 +84,6 @@ def _holds_array(file: Path) -> bool:
 def _holds_rows(file: Path) -> bool:
     with file.open("rb") as opened:
         lines = opened.read(2**16).replace(b"\0", b"").splitlines()[: 4 * FEWEST_ROWS]
-    rows = sum(bool(POINT_ROW.search(line[:200]) or b"nan" in line.lower()) for line in lines)
-    return rows >= FEWEST_ROWS
+    # Manifests and tables of scores have numbers too, but beside file names.
+    lines = [line[:200].lower() for line in lines if not re.search(rb"\.[a-z]{3}", line)]
+    return sum(bool(POINT_ROW.search(line) or b"nan" in line) for line in lines) >= FEWEST_ROWS

@@ -62,8 +62,9 @@ def _without_text(content: Any) -> Any:
 def _unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for name, value in pairs:
-        if fields.setdefault(as_key(name), value) != value and as_key(name) in FIELDS:
+        if as_key(name) in FIELDS and str(fields.get(as_key(name), value)) != str(value):
             raise InputError(f"{name} is given two values")
+        fields[as_key(name)] = value
     return fields
 
 
@@ -74,19 +75,17 @@ def _from_fields(fields: Mapping[str, Any]) -> Intrinsics:
             named |= named[wrapper]
 
     def number(name: str) -> float:
-        try:
-            return float(str(named[name]).replace(",", "."))
-        except KeyError:
+        if name not in named:
             raise InputError(
                 "intrinsics need the numbers intrinsic_matrix, or fx, fy and cx, cy (or ppx, ppy)"
-            ) from None
-        except ValueError:
-            raise InputError(f"{name} must be a number, not {named[name]!r:.40}") from None
+            )
+        return _as_float(named[name], name)
 
-    matrices = [named[name] for name in MATRICES if name in named]
+    matrices = [name for name in MATRICES if name in named]
     centre = ("cx", "cy") if "cx" in named else ("ppx", "ppy")
     if matrices and "fx" not in named:
-        camera = _from_numbers(matrices[0])
+        cells = np.array(named[matrices[0]], object).ravel()
+        camera = _from_numbers([_as_float(cell, matrices[0]) for cell in cells])
     else:
         camera = _from_numbers([number(name) for name in ("fx", "fy", *centre)])
     if "width" in named and "height" in named:
@@ -94,6 +93,13 @@ def _from_fields(fields: Mapping[str, Any]) -> Intrinsics:
         camera = replace(camera, size=(width, height))
     scales = [as_length(number(name), name) for name in SCALES if named.get(name) is not None]
     return replace(camera, depth_scale=_millimetres_per_count(scales[0])) if scales else camera
+
+
+def _as_float(value: Any, name: str) -> float:
+    try:
+        return float(str(value).replace(",", "."))
+    except ValueError:
+        raise InputError(f"{name} holds {value!r:.40}, which is not a number") from None
 
 
 def _millimetres_per_count(scale: float) -> float:

@@ -67,7 +67,7 @@ def _table(text: str) -> Labelled:
         place = [row[axis] for axis in "xyz"]
         if label is None:
             raise InputError("no column is named name")
-        if not label and any(place):
+        if not label and re.search(r"\d", "".join(place)):
             raise InputError(f"line {line} has no name")
         name = landmark_named(label)
         if not name or all(cell.lower() in NOT_PLACED for cell in place):
@@ -85,7 +85,7 @@ def _table_rows(text: str) -> list[Row]:
         return rows_of(text, "xyz")
     except NoHeader:
         # The header may be left out; the sign after the first name is the delimiter.
-        first = re.search(rf"(?<=[^\d\s,;|]) *?([{DELIMITERS}]) *\"?[-+−.]?\d", text)
+        first = re.search(rf"(?<=[^\d\s,;|]) {{0,99}}?([{DELIMITERS}]) *+\"?[-+−.]?\d", text)
         if not first:
             raise NoHeader("no row names the columns name, x, y, z") from None
         rows = rows_of(first[1].join(["name", "x", "y", "z\n"]) + text, "xyz")
@@ -142,7 +142,7 @@ def _slicer_json(text: str) -> Labelled:
         signs = _to_lps(markup.get("coordinateSystem", "LPS"))
         for point in markup.get("controlPoints", ()):
             if point.get("positionStatus") not in ("undefined", "missing"):
-                yield point.get("label", ""), list(signs * point["position"])
+                yield str(point.get("label")), list(signs * point["position"])
 
 
 def _slicer_table(text: str) -> Labelled:

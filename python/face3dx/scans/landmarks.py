@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from difflib import SequenceMatcher
+from itertools import product
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,7 +36,7 @@ SYNONYMS = {
     }.items()
     for word in words.split()
 }
-BY_WORDS = {frozenset(name.split("_")): name for name in LANDMARKS}
+BY_WORDS = {" ".join(sorted(name.split("_"))): name for name in LANDMARKS}
 
 
 class ForeignLandmarks(InputError):
@@ -44,8 +45,12 @@ class ForeignLandmarks(InputError):
 
 def landmark_named(label: str) -> str | None:
     """Which of the seven a label means, whatever the order of its words."""
-    words = as_key(re.sub(r"(?<=[a-z])(?=[A-Z])|\W", " ", label)).split("_")
-    return BY_WORDS.get(frozenset(part for word in words for part in SYNONYMS.get(word, [word])))
+    return BY_WORDS.get(_words(label))
+
+
+def _words(label: str) -> str:
+    words = as_key(re.sub(r"(?<=[a-z])(?=[A-Z])|\W", " ", label[:200])).split("_")
+    return " ".join(sorted({part for word in words if word for part in SYNONYMS.get(word, [word])}))
 
 
 def as_landmarks(landmarks: Mapping[str, ArrayLike]) -> dict[str, Array]:
@@ -80,11 +85,14 @@ def from_labels(labelled: Iterable[tuple[str, ArrayLike]]) -> dict[str, Array]:
 
 def _check_spelling(foreign: Collection[str], absent: Collection[str]) -> None:
     """A label that is a slip of the finger away from an absent name is no other landmark."""
-    for label in foreign:
-        key = as_key(label)
-        for name in (name for name in absent if abs(len(name) - len(key)) <= 2):
-            shared = sum(
-                block.size for block in SequenceMatcher(a=key, b=name).get_matching_blocks()
-            )
-            if len(key) + len(name) - 2 * shared <= 2:
-                raise InputError(f"no landmark is named {label!r}. Is it {name}?")
+    for label, name in product(foreign, absent):
+        if _is_slip(as_key(label), name) or _is_slip(_words(label), _words(name)):
+            raise InputError(f"no landmark is named {label!r}. Is it {name}?")
+
+
+def _is_slip(typed: str, meant: str) -> bool:
+    """One letter is wrong, out of place, added or missing."""
+    if abs(len(typed) - len(meant)) > 1:
+        return False
+    shared = sum(block.size for block in SequenceMatcher(a=typed, b=meant).get_matching_blocks())
+    return len(typed) + len(meant) - 2 * shared <= 2

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from face3dx.errors import InputError
-from face3dx.scans.tables import read_table
+from face3dx.scans.tables import as_key, read_table
 
 ROLES = ("train", "gallery", "probe")
 OTHER_SPELLINGS = {"colour": "color", "landmark": "landmarks", "intrinsic": "intrinsics"}
@@ -19,7 +19,7 @@ def manifest_rows(path: Path) -> Iterator[dict[str, str]]:
         for name in ("path", "subject"):
             if not row[name]:
                 raise InputError(f"line {line} has no {name}")
-        role = row.get("role", "").lower()
+        role = as_key(row.get("role", ""))
         if role and role not in ROLES:
             raise InputError(f"line {line}: the role {role!r} is not one of {', '.join(ROLES)}")
         yield row | {"role": role}

@@ -52,11 +52,11 @@ def rows_of(text: str, required: Collection[str]) -> list[Row]:
     for delimiter in DELIMITERS:
         rows, header = split_rows(text, delimiter), []
         with suppress(InputError, csv.Error):  # quotes pair up only with the right delimiter
-            headers = ([as_column(cell) for cell in row] for _, row in islice(rows, HEADER_WITHIN))
+            first = islice(rows, HEADER_WITHIN)
+            headers = ([as_column(cell) for cell in row[:MOST_COLUMNS]] for _, row in first)
             header = next((names for names in headers if set(required) <= set(names)), [])
         if header:
             counts = Counter(filter(None, header))
-            check_limit(len(counts), MOST_COLUMNS, "columns")
             if repeated := [name for name, count in counts.items() if count > 1]:
                 raise InputError(f"more than one column is named {repeated[0]}")
             while not header[-1]:
@@ -77,7 +77,7 @@ def split_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
         # Only an open quote runs on into the blank line that was added.
         if cells and reader.line_num == len(lines):
             raise InputError(f"line {line} opens a quote that is never closed")
-        yield line, [cell.strip().strip("\ufeff\u200b") for cell in cells]
+        yield line, [cell.strip().strip("\ufeff\u200b\0") for cell in cells]
         line = reader.line_num + 1
 
 
@@ -103,7 +103,7 @@ def _by_column(
 def as_number(cell: str, line: int) -> float:
     """A number with a decimal point or a decimal comma."""
     try:
-        return float(cell.replace("−", "-").replace(",", "."))
+        return float(unicodedata.normalize("NFKC", cell).replace("−", "-").replace(",", "."))
     except ValueError:
         raise InputError(f"line {line}: {cell!r} is not a number") from None
 

@@ -10,7 +10,7 @@ from face3dx.arrays import Array
 from face3dx.errors import InputError
 from face3dx.files import PathLike, checked_file
 from face3dx.geometry import NumberRows, number_rows
-from face3dx.scans.limits import MOST_NUMBERS, MOST_SCAN_BYTES
+from face3dx.scans.limits import MOST_NUMBERS, MOST_UNZIPPED_BYTES
 
 
 def decode(content: bytes) -> str:
@@ -44,8 +44,10 @@ def read_unzipped(path: Path) -> bytes:
         with gzip.open(file) as stream:
             while piece := stream.read(2**20):
                 pieces.append(piece)
-                if (size := size + len(piece)) > MOST_SCAN_BYTES:
-                    raise InputError(f"unpacks to over the limit of {MOST_SCAN_BYTES >> 20} MiB")
+                if (size := size + len(piece)) > MOST_UNZIPPED_BYTES:
+                    raise InputError(
+                        f"unpacks to over the limit of {MOST_UNZIPPED_BYTES >> 20} MiB"
+                    )
     return b"".join(pieces)
 
 

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from face3dx.scans.formats.meshes import read_gltf, read_off, read_stl
+from face3dx.scans.formats.npy import read_npy
 from face3dx.scans.formats.obj import read_obj
 from face3dx.scans.formats.options import Options
 from face3dx.scans.formats.pcd import read_pcd
 from face3dx.scans.formats.ply import read_ply
-from face3dx.scans.formats.point_tables import read_array, read_point_table
+from face3dx.scans.formats.point_tables import read_point_table
 from face3dx.scans.formats.range_images import read_abs, read_bnt, read_depth_image
 from face3dx.scans.formats.vrml import read_vrml
 from face3dx.scans.images import DEPTH_SUFFIXES
@@ -25,7 +26,7 @@ READERS: dict[str, Callable[[Path, Options], Scan]] = {
     **dict.fromkeys([".wrl", ".vrml", ".wrz", ".wrl.gz"], read_vrml),
     ".pcd": read_pcd,
     **dict.fromkeys([".xyz", ".xyzrgb", ".asc", ".txt", ".csv", ".pts"], read_point_table),
-    ".npy": read_array,
+    ".npy": read_npy,
     **dict.fromkeys(DEPTH_SUFFIXES, read_depth_image),
     **dict.fromkeys([".abs", ".abs.gz"], read_abs),
     ".bnt": read_bnt,

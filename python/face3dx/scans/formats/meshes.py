@@ -33,12 +33,19 @@ from face3dx.scans.text import Numbers, decode, plain_bytes, read_text
 COMPRESSIONS = {"KHR_draco_mesh_compression": "Draco", "EXT_meshopt_compression": "meshopt"}
 
 
-def load_surfaces(content: bytes, kind: str, textures: Textures) -> Iterator[Surface]:
+def load_surfaces(
+    content: bytes, kind: str, textures: Textures, **settings: bool
+) -> Iterator[Surface]:
     """Each placed geometry of a file."""
     import trimesh
 
     scene = trimesh.load_scene(
-        io.BytesIO(content), kind, textures, process=False, skip_materials=not textures.wanted
+        io.BytesIO(content),
+        kind,
+        textures,
+        process=False,
+        skip_materials=not textures.wanted,
+        **settings,
     )
     textures.check()
     for node in scene.graph.nodes_geometry:

@@ -19,7 +19,7 @@ from face3dx.scans.formats.surfaces import (
     scan_of,
 )
 from face3dx.scans.formats.textures import Textures
-from face3dx.scans.limits import MOST_POINTS, MOST_SCAN_BYTES, check_limit
+from face3dx.scans.limits import MOST_MATERIALS, MOST_POINTS, MOST_SCAN_BYTES, check_limit
 from face3dx.scans.scan import Scan, as_colors
 from face3dx.scans.text import Numbers, plain_bytes, read_text
 
@@ -31,7 +31,8 @@ def read_obj(path: Path, options: Options) -> Scan:
     check_limit(text.count(b"\nv "), MOST_POINTS, "points")
     table, textures = Numbers(text, keyword="v").table(), Textures(path, options)
     colors = table[:, 3:6].copy() if table.shape[1] >= 6 else None
-    if len(table) <= DENSE and b"\nf " in text:
+    check_limit(len(set(re.findall(rb"\nusemtl .*", text))), MOST_MATERIALS, "materials")
+    if len(table) <= DENSE and 0 < text.count(b"\nf ") <= 4 * DENSE:
         if colors is not None and not _has_texture(text, textures, options):
             text = re.sub(rb"\nvt .*|/\S*", b"", text)  # or trimesh drops the colours
         return scan_of(_checked(load_surfaces(text, "obj", textures)), options)

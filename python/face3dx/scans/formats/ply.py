@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from face3dx.arrays import Array
-from face3dx.errors import InputError
+from face3dx.errors import InputError, log
 from face3dx.scans.formats.columns import by_name
 from face3dx.scans.formats.meshes import load_surfaces
 from face3dx.scans.formats.options import Options
@@ -56,21 +56,23 @@ def read_ply(path: Path, options: Options) -> Scan:
     start = content[:4096].replace(b"\0", b"")
     if not re.match(rb"[\s\x80-\xff]*ply\s", start, re.IGNORECASE):
         raise InputError("not a PLY file, which starts with ply")
-    if is_text := bool(re.search(rb"format\s+ascii", start)):
+    if is_text := bool(re.search(rb"[\r\n] *format\s+ascii", start)):
         content = plain_bytes(decode(content))
-    elements, texture, end = _header(content)
+    elements, names, end = _header(content)
     vertex, face = ({e.name: e for e in elements}.get(name) for name in ("vertex", "face"))
     if not (vertex and vertex.count):
         raise InputError("holds no points")
     check_limit(vertex.count, MOST_POINTS, "points")
     check_limit(face.count if face else 0, MOST_TRIANGLES, "triangles")
-    if is_text:
-        check_promise(sum(e.count for e in elements), content.count(b"\n", end) + 1, "rows")
-    else:
-        check_promise(end + sum(e.count * e.row.itemsize for e in elements), len(content), "bytes")
+    _check_size(content, end, elements, is_text)
 
     textures, faces = Textures(path, options), face if face and face.count else None
-    has_texture = options.color or (textures.wanted and texture and textures.find(texture))
+    if textures.wanted and len(names) > 1:  # trimesh would lay the last one on every face
+        log.warning(
+            "%s: its %d textures were left out. As OBJ or GLB it keeps them", path, len(names)
+        )
+        textures.wanted = False
+    has_texture = options.color or (textures.wanted and names and textures.find(names[0]))
     is_plain = not faces or (
         elements[elements.index(vertex) + 1 :][:1] == [faces]
         and len(next(iter(faces.types.values()))) == 2
@@ -78,30 +80,42 @@ def read_ply(path: Path, options: Options) -> Scan:
         and "red" not in faces.types.keys() - vertex.types.keys()
     )
     if not (is_plain and elements[0] is vertex and vertex.is_table):
-        return _through_trimesh(content, textures, options)
+        return _through_trimesh(content, textures, options, vertex.count)
     read = _text_body if is_text else _binary_body
     columns, triangles = read(content, end, vertex, faces)
     points, colors = by_name(columns)
     return scan_of([Surface(points, triangles, colors)], options)
 
 
-def _through_trimesh(content: bytes, textures: Textures, options: Options) -> Scan:
+def _check_size(content: bytes, start: int, elements: list[Element], is_text: bool) -> None:
+    if is_text:
+        check_promise(sum(e.count for e in elements), content.count(b"\n", start) + 1, "rows")
+        return
+    end = start + sum(element.count * element.row.itemsize for element in elements)
+    check_promise(end, len(content), "bytes")
+    # A transfer in text mode adds bytes here and there, and so shifts every later number.
+    if all(e.is_table or not e.count for e in elements) and content[end:].strip(b"\0\r\n\x1a "):
+        raise InputError("is longer than its header says")
+
+
+def _through_trimesh(content: bytes, textures: Textures, options: Options, count: int) -> Scan:
     try:
-        return scan_of(load_surfaces(content, "ply", textures), options)
+        # Splitting the seams of a dense mesh takes gigabytes, and changes only a few colours.
+        return scan_of(load_surfaces(content, "ply", textures, fix_texture=count <= DENSE), options)
     except ValueError as error:
         if "unexpected length" not in str(error):
             raise
         raise InputError("is cut short, or mixes triangles and quads under a texture") from None
 
 
-def _header(content: bytes) -> tuple[list[Element], str | None, int]:
-    """The elements, the name of the texture, and where the header ends."""
+def _header(content: bytes) -> tuple[list[Element], list[str], int]:
+    """The elements, the names of the textures, and where the header ends."""
     end = re.search(rb"end_header[ \t]*(\r?\n|\r|\Z)", content[:LONGEST_HEADER])
     if not end:
         raise InputError("is cut short: its header has no end_header")
     elements: list[Element] = []
-    order, texture = "", None
-    for number, line in enumerate(decode(content[: end.start()]).splitlines(), 1):
+    order, textures = "", []
+    for number, line in enumerate(content[: end.start()].decode(errors="replace").splitlines(), 1):
         try:
             match line.split():
                 case ["format", encoding, *_]:
@@ -115,10 +129,10 @@ def _header(content: bytes) -> tuple[list[Element], str | None, int]:
                 case ["element" | "property", *_]:
                     raise ValueError(line)
                 case ["comment", note, *_] if note.lower() == "texturefile":
-                    texture = line.partition(note)[2]
+                    textures.append(line.partition(note)[2])
         except (LookupError, OverflowError, TypeError, ValueError):
             raise InputError(f"line {number} of its header is wrong: {line[:60]!r}") from None
-    return elements, texture, end.end()
+    return elements, textures, end.end()
 
 
 def _number_type(order: str, name: str) -> np.dtype:
