@@ -182,6 +182,21 @@ def test_obj_with_indents_comments_and_relative_indices(tmp_path):
     }
 
 
+def test_obj_keeps_vertex_colours_under_a_material_without_a_texture(tmp_path):
+    (tmp_path / "a.mtl").write_text("newmtl grey\nKd 0.5 0.5 0.5\n")
+    vertices = "v 1 0 0 1 0 0\nv 0 1 0 0 1 0\nv 0 0 1 0 0 1\nvt 0 0\n"
+    scan = read(tmp_path, "a.obj", f"mtllib a.mtl\n{vertices}usemtl grey\nf 1/1 2/1 3/1\n")
+    assert_array_equal(scan.colors, 255 * scan.points)
+
+
+def test_a_ply_with_several_textures_is_shape_only_and_says_so(tmp_path, caplog):
+    path = write(hill(4, 5), tmp_path, "textured.ply")
+    path.write_bytes(
+        path.read_bytes().replace(b"element", b"comment TextureFile b.png\nelement", 1)
+    )
+    assert fx.read_scan(path).colors is None and "2 textures" in caplog.text
+
+
 def test_vrml_transforms_and_reuse(tmp_path):
     shape = "Shape { geometry PointSet { coord Coordinate { point [1 2 3] } } }"
     scan = read(

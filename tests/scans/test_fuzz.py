@@ -43,7 +43,7 @@ def survivors(path, read):
 
 
 @pytest.mark.parametrize("name", WRITERS)
-@pytest.mark.filterwarnings("ignore:::PIL")
+@pytest.mark.filterwarnings("ignore:::PIL", "ignore::UserWarning", "ignore::DeprecationWarning")
 def test_scans(tmp_path, monkeypatch, name):
     monkeypatch.setattr("face3dx.scans.formats.sampling.MOST_SAMPLES", 1000)
     for scan in survivors(write(hill(4, 5), tmp_path, name), fx.read_scan):

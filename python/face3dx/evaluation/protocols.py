@@ -106,7 +106,7 @@ def _all_against_all(data: Dataset) -> list[Split]:
 
 def _neutral_against_others(data: Dataset) -> list[Split]:
     if "expression" not in data.conditions:
-        raise UnsupportedProtocol("it needs a manifest column named expression")
+        raise UnsupportedProtocol("it needs a condition named expression")
     expressions = np.array([value.lower() for value in data.conditions["expression"]], object)
     neutral, numbers = np.isin(expressions, NEUTRAL), scan_numbers(data)[0]
     earliest: dict[str, int] = {}

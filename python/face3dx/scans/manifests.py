@@ -4,6 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from face3dx.errors import InputError
@@ -32,8 +33,9 @@ class FileFinder:
         self.folder = folder
         self.missing: dict[str, None] = {}
         self._listings: dict[Path, dict[str, list[Path]]] = {}
+        self.find = cache(self._find)  # many rows name one camera
 
-    def find(self, cell: str) -> Path:
+    def _find(self, cell: str) -> Path:
         written = Path(cell.replace("\\", "/"))
         with suppress(OSError):
             # On other systems than Windows, a backslash may also be part of a name.

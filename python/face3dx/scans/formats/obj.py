@@ -34,7 +34,7 @@ def read_obj(path: Path, options: Options) -> Scan:
     check_limit(len(set(re.findall(rb"\nusemtl .*", text))), MOST_MATERIALS, "materials")
     if len(table) <= DENSE and 0 < text.count(b"\nf ") <= 4 * DENSE:
         if colors is not None and not _has_texture(text, textures, options):
-            text = re.sub(rb"\nvt .*|/\S*", b"", text)  # or trimesh drops the colours
+            text = re.sub(rb"\nvt .*|\nusemtl .*|/\S*", b"", text)  # or trimesh drops the colours
         return scan_of(_checked(load_surfaces(text, "obj", textures)), options)
     if options.color is not False and _has_texture(text, textures, options):
         colors = _texture_at_vertices(text, len(table), textures, options.image())

@@ -29,12 +29,19 @@ def read_pcd(path: Path, options: Options) -> Scan:
     # Older versions are laid out alike, but may leave the counts out.
     lines = [line.strip() for line in decode(content[: data.end()]).splitlines()]
     fields = sum(len(line.split()) - 1 for line in lines if line.startswith("FIELDS"))
-    header = MetaData.parse_header(["COUNT" + " 1" * fields, *lines, "VERSION 0.7"])
+    try:
+        header = MetaData.parse_header(["COUNT" + " 1" * fields, *lines, "VERSION 0.7"])
+        check_limit(sum(header.count), MOST_FIELDS, "fields")
+        row = header.build_dtype()
+    except InputError:
+        raise
+    except (LookupError, ValueError) as error:
+        raise InputError(
+            "its header needs FIELDS, a SIZE and a TYPE for each, WIDTH, POINTS and DATA"
+        ) from error
     check_limit(header.points, MOST_POINTS, "points")
-    check_limit(sum(header.count), MOST_FIELDS, "fields")
     if not header.points:
         raise InputError("holds no points")
-    row = header.build_dtype()
     names = row.names or ()
 
     if is_text:  # pypcd4 takes only single spaces

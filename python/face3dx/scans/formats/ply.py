@@ -75,7 +75,7 @@ def read_ply(path: Path, options: Options) -> Scan:
     has_texture = options.color or (textures.wanted and names and textures.find(names[0]))
     is_plain = not faces or (
         elements[elements.index(vertex) + 1 :][:1] == [faces]
-        and len(next(iter(faces.types.values()))) == 2
+        and len(next(iter(faces.types.values()), ())) == 2
         and not has_texture
         and "red" not in faces.types.keys() - vertex.types.keys()
     )

@@ -20,6 +20,7 @@ from face3dx.scans.limits import (
 from face3dx.scans.scan import Scan
 from face3dx.scans.tables import (
     HEADER_WITHIN,
+    MOST_COLUMNS,
     NoHeader,
     as_column,
     as_number,
@@ -69,6 +70,7 @@ def _first_point(text: bytes) -> tuple[int, str]:
     start, lines = 0, text[:SAMPLE].split(b"\n")[: HEADER_WITHIN + 1]
     for line, following in zip(lines, [*lines[1:], b""], strict=True):
         numbers, cells = _count_numbers(line)
+        check_limit(numbers, MOST_COLUMNS, "numbers in a row")
         if numbers >= 3 and numbers == cells:
             return start, _delimiter(line)
         # Unlike a title with a date in it, a row is as wide as the next.
