@@ -11,7 +11,8 @@ import pytest
 import face3dx as fx
 from face3dx.scans import LANDMARKS, read_landmarks
 from face3dx.scans.intrinsics import as_intrinsics
-from writers import LANDMARK_WRITERS, WRITERS, hill, write
+from landmark_writers import LANDMARK_WRITERS
+from writers import WRITERS, hill, write
 
 EXAMPLES = int(os.environ.get("FACE3DX_FUZZ", 25))
 WORDS = [b"", b"0", b"-1", b"3", b"1e999", b"nan", b"4294967295", b"1000000000", b"9" * 30, b"0.5"]

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 import face3dx as fx
 from face3dx.scans import LANDMARKS, read_landmarks
-from writers import LANDMARK_WRITERS, picked_points, slicer_table
+from landmark_writers import LANDMARK_WRITERS, picked_points, slicer_table
 
 
 def listed(places):
