@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from face3dx.geometry import KDTree, curvature, distance_matrix, distance_transform, icp
     from face3dx.recognition import PRESETS, Model, Preset, Recognizer, load_model, register, train
     from face3dx.registration import Face, Registration
-    from face3dx.reporting import save_face
+    from face3dx.reporting import save_face, save_report
     from face3dx.scans import Dataset, Scan, load_dataset, read_scan
 
 __all__ = [
@@ -39,6 +39,7 @@ __all__ = [
     "read_scan",
     "register",
     "save_face",
+    "save_report",
     "study",
     "train",
 ]

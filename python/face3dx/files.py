@@ -50,6 +50,8 @@ def check_output(path: PathLike, kind: str, recognise: Callable[[bytes], bool]) 
     with reading(path):
         if not path.parent.is_dir():
             raise InputError(f"the folder {path.parent} does not exist")
+        if not os.access(path.resolve().parent, os.W_OK):
+            raise InputError(f"the folder {path.parent} cannot be written to")
         if not path.exists():
             return
         if not path.is_file():

@@ -15,17 +15,20 @@ def test_help_loads_no_heavy_library():
 
 
 def test_demo(face3dx, tmp_path):
-    run = face3dx("demo", "--out", "people", "--json", "demo.json")
+    run = face3dx("demo", "--out", "people", "--json", "demo.json", "--report", "demo.html")
     assert run.returncode == 0 and "synthetic" in run.stdout and "face3dx evaluate" in run.stdout
     assert "Matching" in run.stderr and "Matching" not in run.stdout
     assert json.loads((tmp_path / "demo.json").read_text())["rank1"] >= 0.9
+    assert "people are synthetic" in (tmp_path / "demo.html").read_text(encoding="utf-8")
     assert face3dx("demo", "--out", "people").returncode == 2
 
 
 def test_a_bad_probe_gets_one_line_and_counts_as_wrong(face3dx, folder, tmp_path):
     shutil.copytree(folder, tmp_path / "people")
     (tmp_path / "people/person00/2.ply").write_text("ply\n")
-    run = face3dx("evaluate", "people", "--shape-only", "--json", "-")
+    run = face3dx("evaluate", "people", "--shape-only", "--report", "a.html", "--json", "-")
+    page = (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert "face3dx evaluate people --shape-only" in page and "<td>person00/2.ply</td>" in page
     result = json.loads(run.stdout)
     assert run.returncode == 0 and run.stderr.count("2.ply") == 1
     assert result["rank1"] == pytest.approx(11 / 12)
@@ -59,6 +62,11 @@ def test_names_stay_text(face3dx, folder, tmp_path):
         assert r"[bold]:smile:\x1b[2J" in stream and "\x1b" not in stream
 
 
+def test_faces_need_a_report(face3dx):
+    run = face3dx("evaluate", "absent.csv", "--faces")
+    assert run.returncode == 2 and "--report FILE.html" in run.stderr
+
+
 def test_inspect(face3dx, folder, tmp_path):
     run = face3dx("inspect", folder / "person01/1_depth.png", "--json", "-")
     assert len(json.loads(run.stdout)["landmarks"]) == 7
@@ -76,6 +84,8 @@ def test_inspect(face3dx, folder, tmp_path):
         ("train", ".", "ada/0.ply"),
         ("inspect", "ada/0.ply", "--out", "ada/1_color.png"),
         ("evaluate", "absent.csv"),
+        ("evaluate", "absent.csv", "--report", "ada/0.ply"),
+        ("study", "absent.csv", "--paper", "2008", "--json", "a.html", "--report", "a.html"),
     ],
 )
 def test_bad_input_is_one_line_and_nothing_is_lost(face3dx, folder, tmp_path, arguments):

@@ -1,30 +1,41 @@
 """Each command parses its arguments, calls the library and prints."""
 
+import shlex
+import sys
 import tempfile
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 import face3dx as fx
 from face3dx.cli import options as o
 
+if TYPE_CHECKING:
+    from face3dx.evaluation import Evaluation, Study
+
+SYNTHETIC = "These people are synthetic, so the figures say nothing about real faces."
+
 
 def demo(
     out: Annotated[Path | None, Option(metavar="FOLDER", help="Keep the scans here.")] = None,
+    report: o.ReportFile = None,
     json_file: o.JsonFile = None,
 ) -> None:
     """Make synthetic people, write their scans, and recognise them."""
-    from face3dx.cli import printing, terminal
+    from face3dx.cli import terminal
     from face3dx.demo import write_dataset
 
-    terminal.check_json_output(json_file)
-    with tempfile.TemporaryDirectory() as scratch, terminal.working():
-        write_dataset(out or scratch)
-        result = fx.evaluate(out or scratch)
+    terminal.check_json_output(json_file, report, out)
+    _check_report(report, faces=False)
+    with tempfile.TemporaryDirectory() as scratch:
+        with terminal.working():
+            write_dataset(out or scratch)
+            result = fx.evaluate(out or scratch)
+        result.notes.append(SYNTHETIC)
+        _write_report(result, report, faces=True)
     if terminal.deliver({"synthetic": True} | result.as_dict(), json_file):
-        printing.print_evaluation(result)
-        terminal.say("These people are synthetic, so the figures say nothing about real faces.")
+        terminal.show(result.summary())
         terminal.say("For your own scans, put each person's in a folder of their own and run:")
         terminal.say("    face3dx evaluate my_scans/")
 
@@ -54,14 +65,17 @@ def evaluate(
     scores: Annotated[
         Path | None, Option(metavar="FOLDER", help="Write every score, as CSV and for bob.measure.")
     ] = None,
+    report: o.ReportFile = None,
+    faces: o.Faces = False,
     jobs: o.Jobs = -1,
     json_file: o.JsonFile = None,
 ) -> None:
     """Identify each probe among the gallery, and print rank-1 and error rates."""
-    from face3dx.cli import printing, terminal
+    from face3dx.cli import terminal
     from face3dx.evaluation.scores import check_scores_output
 
-    terminal.check_json_output(json_file, scores)
+    terminal.check_json_output(json_file, scores, report)
+    _check_report(report, faces)
     if scores:
         check_scores_output(scores)
     with terminal.working():
@@ -80,7 +94,8 @@ def evaluate(
     if scores:
         result.scores.save(scores)
     if terminal.deliver(result.as_dict(), json_file):
-        printing.print_evaluation(result, by or ())
+        terminal.show(result.summary(by or ()))
+    _write_report(result, report, faces)
 
 
 @o.reads_scans
@@ -90,13 +105,16 @@ def study(
     paper: Annotated[str, Option("--paper", metavar="{2005,2008}", help="Whose tables to make.")],
     train: o.TrainingSet = None,
     embeddings: o.Embeddings = None,
+    report: o.ReportFile = None,
+    faces: o.Faces = False,
     jobs: o.Jobs = -1,
     json_file: o.JsonFile = None,
 ) -> None:
     """Run a paper's whole study, and print its tables with the published figures."""
-    from face3dx.cli import printing, terminal
+    from face3dx.cli import terminal
 
-    terminal.check_json_output(json_file)
+    terminal.check_json_output(json_file, report)
+    _check_report(report, faces)
     with terminal.working():
         result = fx.study(
             fx.load_dataset(dataset, **reading),
@@ -106,7 +124,25 @@ def study(
             n_jobs=jobs,
         )
     if terminal.deliver(result.as_dict(), json_file):
-        printing.print_study(result)
+        terminal.show(result.summary())
+    _write_report(result, report, faces)
+
+
+def _check_report(report: Path | None, faces: bool) -> None:
+    if report:
+        from face3dx.reporting import check_report_output
+
+        check_report_output(report)
+    elif faces:
+        raise fx.InputError("--faces adds pictures to a report. Pass --report FILE.html too.")
+
+
+def _write_report(result: "Evaluation | Study", report: Path | None, faces: bool) -> None:
+    from face3dx.cli import terminal
+
+    if report:
+        fx.save_report(result, report, faces, command=shlex.join(["face3dx", *sys.argv[1:]]))
+        terminal.tell(f"Report: {report}")
 
 
 @o.reads_scans

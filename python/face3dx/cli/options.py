@@ -28,6 +28,10 @@ ModelFile = Annotated[Path | None, Option("--model", metavar="FILE", help="A tra
 JsonFile = Annotated[
     str | None, Option("--json", metavar="FILE", help="Write the result as JSON; - is stdout.")
 ]
+ReportFile = Annotated[
+    Path | None, Option("--report", metavar="FILE.html", help="Write a page of plots and tables.")
+]
+Faces = Annotated[bool, Option("--faces", help="Draw the faces of the worst misses in the report.")]
 Jobs = Annotated[int, Option("--jobs", metavar="N", help="Threads; -1 is every core.")]
 
 

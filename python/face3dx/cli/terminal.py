@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,18 +14,14 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
+from face3dx.display import Block, Line, plain
 from face3dx.errors import InputError, log
 from face3dx.files import check_output, writing
 from face3dx.progress import showing_progress
 
 _console = partial(Console, markup=False, emoji=False, highlight=False)
 out, err = _console(), _console(stderr=True)
-
-
-def plain(text: object) -> str:
-    """With control characters spelled out, so that a name cannot steer the terminal."""
-    unsafe = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
-    return re.sub(unsafe, lambda match: ascii(match[0])[1:-1], str(text))
+STYLES = {"title": "bold", "warning": "bold red"}
 
 
 def say(text: str = "", style: str | None = None) -> None:
@@ -45,6 +40,14 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         table.add_row(*map(plain, row))
     # In a file or a pipe, no screen limits the width.
     (out if out.is_terminal else _console(width=160)).print(table)
+
+
+def show(blocks: Iterable[Block]) -> None:
+    for block in blocks:
+        if isinstance(block, Line):
+            say(block.text, STYLES.get(block.kind))
+        else:
+            show_table(block.header, block.rows)
 
 
 class _Warnings(logging.Handler):
@@ -79,11 +82,14 @@ def working() -> Iterator[None]:
 
 
 def check_json_output(target: str | None, *besides: Path | None) -> None:
-    if target is None or target == "-":
-        return
-    if Path(target).resolve() in [other.resolve() for other in besides if other]:
-        raise InputError("is named for two outputs").about(target)
-    check_output(target, "a face3dx result", lambda start: b'"face3dx":' in start[:20])
+    """Also that no two of the outputs are one file."""
+    file = None if target is None or target == "-" else Path(target)
+    outputs = [output for output in (*besides, file) if output]
+    for number, output in enumerate(outputs):
+        if output.resolve() in [other.resolve() for other in outputs[:number]]:
+            raise InputError("is named for two outputs").about(output)
+    if file:
+        check_output(file, "a face3dx result", lambda start: b'"face3dx":' in start[:20])
 
 
 def deliver(result: dict[str, Any], target: str | None) -> bool:

@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from face3dx.arrays import Array
+from face3dx.display import Block, Displayed
 from face3dx.evaluation import metrics
+from face3dx.evaluation.ensembles import Selection, by_rule, preset_selection, shortlisted
 from face3dx.evaluation.scores import Scores
 from face3dx.evaluation.statistics import Comparison, Estimate, deviation, rate
+from face3dx.evaluation.summaries import SHORTLISTED, summary_of
 from face3dx.evaluation.trial import Trial
 from face3dx.evaluation.verification import Rates, open_set, verification
 from face3dx.scans import Dataset
@@ -34,8 +38,8 @@ class Group:
     rank1: Estimate
 
 
-@dataclass(frozen=True)
-class Evaluation:
+@dataclass(frozen=True, repr=False)
+class Evaluation(Displayed):
     """Rates run from 0 to 1. A failed probe and a tie count as wrong."""
 
     rank1: float  # the mean over the folds
@@ -54,12 +58,26 @@ class Evaluation:
     open_set: Rates | None
     conditions: dict[str, dict[str, Group]]  # by manifest column, then by value
     probes: list[ProbeResult]
-    scores: Scores = field(repr=False, compare=False)
+    scores: Scores = field(compare=False)
+
+    @cached_property
+    def rules(self) -> dict[str, float]:
+        """Rank-1 had the experts been fused by another rule, with equal weights."""
+        return by_rule(self.scores.trials)
+
+    @cached_property
+    def selection(self) -> Selection | None:
+        """Which experts err together, and the best N of them fused."""
+        return preset_selection(self.scores.trials)
 
     def as_dict(self) -> dict[str, Any]:
         """All but the scores, which `scores.save` writes."""
-        figures = asdict(replace(self, scores=Scores([], self.scores.paths[:0])))
+        figures = asdict(replace(self, scores=Scores([], self.scores.data[:0])))
         return {name: value for name, value in figures.items() if name != "scores"}
+
+    def summary(self, by: Sequence[str] = ()) -> list[Block]:
+        """With a table for each of the conditions named in `by`."""
+        return summary_of(self, by)
 
 
 def summarise(
@@ -80,9 +98,9 @@ def summarise(
     candidates = max(len(trial.candidates) for trial in trials)
 
     preset = trials[0].model.preset
-    in_full = not preset.pairwise or (preset.shortlist or candidates) >= candidates
+    in_full = not shortlisted(trials)
     if not in_full:
-        notes = [*notes, "Only a shortlist was scored in full. For error rates, ask for all pairs."]
+        notes = [*notes, SHORTLISTED]
     if preset.fusion.rule not in ("EVIDENCE", "SUM", "PROD", "MIN", "MAX", "MEDIAN"):
         notes = [*notes, "This preset fuses ranks, which tell strangers from matches poorly."]
     rates = [float(fold.mean()) for fold in hits]
@@ -103,7 +121,7 @@ def summarise(
         open_set=open_set(trials) if in_full else None,
         conditions=_conditions(data[np.concatenate(scans)], np.concatenate(hits), by),
         probes=[probe for trial in trials for probe in _probes(trial, data)],
-        scores=Scores(trials, data.paths),
+        scores=Scores(trials, data),
     )
 
 

@@ -13,6 +13,7 @@ from face3dx.arrays import Array
 from face3dx.errors import InputError
 from face3dx.evaluation.trial import Trial, same_subject
 from face3dx.files import PathLike, reading, writing
+from face3dx.scans import Dataset
 
 LABELS = ["fold", "probe", "probe_subject", "gallery", "gallery_subject", "genuine"]
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
@@ -26,7 +27,7 @@ class Scores:
     """A score is a distance with its sign turned, so that higher is more alike."""
 
     trials: Sequence[Trial]
-    paths: Array  # of the dataset's scans
+    data: Dataset  # the scans that the trials' splits refer to
 
     def save(self, folder: PathLike) -> None:
         """Write experts.csv and fused.csv, and a file for bob.measure for each of their columns."""
@@ -57,7 +58,7 @@ class Scores:
         """Against each gallery scan or, without `experts`, the fused scores of the candidates."""
         for trial in self.trials:
             split, fused = trial.split, trial.matches.fused
-            paths, subjects = self.paths[split.gallery], trial.subjects[split.gallery]
+            paths, subjects = self.data.paths[split.gallery], trial.subjects[split.gallery]
             columns = np.flatnonzero(trial.enrolled)  # gallery scans that failed keep NaN
             if experts is None and split.pairs is None:
                 subjects = np.unique(subjects)
@@ -77,7 +78,7 @@ class Scores:
                         scores[columns, number] = -distances[row]
                 scores[~np.isfinite(scores)] = np.nan
                 kept = slice(None) if split.pairs is None else split.pairs[row]
-                probe = _cells(split.name, self.paths[scan], trial.subjects[scan])
+                probe = _cells(split.name, self.data.paths[scan], trial.subjects[scan])
                 yield (probe + "," + gallery[kept]), genuine[row, kept], scores[kept]
 
 

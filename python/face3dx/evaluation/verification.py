@@ -32,6 +32,16 @@ Sample = tuple[Array, Array]  # distances, and the number of the probe's subject
 
 
 def verification(trials: Sequence[Trial]) -> Rates | None:
+    return _rates(*_comparisons(trials))
+
+
+def fused_distances(trials: Sequence[Trial]) -> tuple[Array, Array]:
+    """Of the genuine and of the impostor pairs, as the error rates count them."""
+    genuine, impostor = ([part[0] for part in parts] for parts in _comparisons(trials))
+    return np.concatenate(genuine), np.concatenate(impostor)
+
+
+def _comparisons(trials: Sequence[Trial]) -> tuple[list[Sample], list[Sample]]:
     """A genuine pair that failed is a false rejection. A failed impostor pair earns no credit."""
     genuine, impostor = list[Sample](), list[Sample]()
     for trial, people in zip(trials, _people(trials), strict=True):
@@ -43,7 +53,7 @@ def verification(trials: Sequence[Trial]) -> Rates | None:
             samples.append((trial.matches.fused[mask], np.repeat(people, mask.sum(axis=1))))
         failed = np.repeat(people, trial.mates - (scored & trial.genuine).sum(axis=1))
         genuine.append((np.full(len(failed), np.inf), failed))
-    return _rates(genuine, impostor)
+    return genuine, impostor
 
 
 def open_set(trials: Sequence[Trial]) -> Rates | None:

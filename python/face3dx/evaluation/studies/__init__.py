@@ -22,4 +22,9 @@ def study(
 ) -> Study:
     """Our versions of the "2005" or the "2008" paper's tables. Each scan is registered once."""
     run = STUDIES[as_choice(str(paper), "paper", STUDIES)]
-    return run(Inputs(dataset, train, embeddings), n_jobs)
+    inputs = Inputs(dataset, train, embeddings)
+    result = run(inputs, n_jobs)
+    for protocol in result.trials:
+        on_training = protocol == "E1" and len(inputs.training)  # as the 2008 paper has it
+        result.datasets.setdefault(protocol, inputs.training if on_training else inputs.test)
+    return result

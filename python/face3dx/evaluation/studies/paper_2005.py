@@ -42,10 +42,10 @@ def study_2005(inputs: Inputs, n_jobs: int | None) -> Study:
     result = Study("2005", "3D_RMA")
     preset, data = PAPER_2005.with_experts(*inputs.experts), inputs.test
     try:
-        splits = splits_of("sessions", data)
+        protocol, splits = "sessions", splits_of("sessions", data)
     except UnsupportedProtocol as error:
         result.skipped.append(f"{error}. Instead, each person's first scan is the gallery.")
-        splits = splits_of("E1", data)[:1]
+        protocol, splits = "E1 fold 1", splits_of("E1", data)[:1]
     data, splits = only_used(data, splits)
     result.warnings.extend(inputs.training_leaks() + leaks.within(data, splits))
 
@@ -59,6 +59,7 @@ def study_2005(inputs: Inputs, n_jobs: int | None) -> Study:
     described = describe_scans(data.scans.files, preset.experts, average, n_jobs, first)
     folds = Folds(described, data.subjects, Model(preset, described.average), n_jobs)
     panel = Panel([folds.run(split) for split in track(splits, len(splits), "Sessions")])
+    result.trials[protocol], result.datasets[protocol] = panel.trials, data
     result.failures.extend(described.failures)
     result.notes.extend(panel.trials[0].model.notes)
 

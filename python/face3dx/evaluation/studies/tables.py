@@ -1,13 +1,19 @@
 """A study's results."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from face3dx.arrays import Array
+from face3dx.arrays import Array, as_choice
+from face3dx.display import Block, Displayed, Line, Listing
+from face3dx.evaluation.ensembles import Selection
+from face3dx.evaluation.results import Evaluation, summarise
 from face3dx.evaluation.statistics import deviation
+from face3dx.evaluation.summaries import number, remarks
+from face3dx.evaluation.trial import Trial
+from face3dx.scans import Dataset
 
 
 @dataclass(frozen=True)
@@ -26,18 +32,38 @@ class Cell:
         published = None if published_per_cent is None else round(published_per_cent / 100, 4)
         return cls(float(np.mean(rates)) if rates else None, published, deviation(rates), True)
 
+    def __str__(self) -> str:
+        text = number(self.value, self.is_rate)
+        if self.deviation is not None:
+            text += f" ±{number(self.deviation, self.is_rate)}"
+        if self.published is not None:
+            text += f" [{number(self.published, self.is_rate)}]"
+        return text
 
-@dataclass(frozen=True)
-class Table:
+
+@dataclass(frozen=True, repr=False)
+class Table(Displayed):
     name: str  # as the paper numbers it
     title: str
     columns: list[str]
     rows: dict[str, list[Cell]]
     note: str = ""
 
+    @property
+    def heading(self) -> str:
+        return self.title if self.name == "t-tests" else f"Table {self.name}. {self.title}"
 
-@dataclass(frozen=True)
-class Study:
+    @property
+    def listing(self) -> Listing:
+        return Listing(["", *self.columns], [(name, *cells) for name, cells in self.rows.items()])
+
+    def summary(self) -> list[Block]:
+        note = [Line(self.note)] if self.note else []
+        return [Line(self.heading, "title"), self.listing, *note]
+
+
+@dataclass(frozen=True, repr=False)
+class Study(Displayed):
     paper: str
     published_on: str  # the database of the published figures
     tables: list[Table] = field(default_factory=list)
@@ -46,7 +72,33 @@ class Study:
     notes: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)  # scans that could not be used
     # By protocol: error correlations, the diversity map, its clusters and the best-N curve.
-    selection: dict[str, dict[str, Any]] = field(default_factory=dict)
+    selection: dict[str, Selection] = field(default_factory=dict)
+    # Also by protocol: the distances, and the scans that they are between.
+    trials: dict[str, Sequence[Trial]] = field(default_factory=dict, compare=False)
+    datasets: dict[str, Dataset] = field(default_factory=dict, compare=False)
 
     def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        """All but the trials and their datasets."""
+        figures = asdict(replace(self, trials={}, datasets={}))
+        return {name: v for name, v in figures.items() if name not in ("trials", "datasets")}
+
+    def evaluation(self, protocol: str | None = None) -> Evaluation:
+        """The paper's preset under one of the protocols in `trials`; by default, the last."""
+        name = as_choice(protocol or list(self.trials)[-1], "protocol", self.trials)
+        return summarise(self.trials[name], self.datasets[name], name, (), self.warnings, [])
+
+    @property
+    def legend(self) -> list[str]:
+        return [
+            "Rank-1 is in per cent, ± the deviation over folds.",
+            f"In [brackets] is the paper's figure, from another database: {self.published_on}.",
+        ]
+
+    def summary(self) -> list[Block]:
+        blocks: list[Block] = list(map(Line, self.legend))
+        for table in self.tables:
+            blocks += [Line(""), *table.summary()]
+        notes = [*(f"Skipped: {reason}" for reason in self.skipped), *self.notes]
+        if failed := len(self.failures):
+            notes.insert(0, f"Failed scans, which count as wrong where they are probes: {failed}")
+        return [*blocks, *remarks(notes, self.warnings)]

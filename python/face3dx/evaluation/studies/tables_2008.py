@@ -2,24 +2,17 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from face3dx.arrays import Array
+from face3dx.evaluation.ensembles import Selection, selection_of
 from face3dx.evaluation.studies import published
 from face3dx.evaluation.studies.panel import COMPARISON_COLUMNS, Hits, Panel
 from face3dx.evaluation.studies.tables import Cell, Study, Table
 from face3dx.fusion import Fusion
 from face3dx.progress import track
-from face3dx.selection import (
-    best_n,
-    best_of_clusters,
-    clusters,
-    diversity_map,
-    error_correlation,
-    floating_backward_search,
-)
+from face3dx.selection import best_n, best_of_clusters, floating_backward_search
 
 Panels = Mapping[str, Panel]
 FOLDED = list(published.CONFIGURATIONS)
@@ -45,6 +38,7 @@ def fill(result: Study, panels: Panels) -> None:
     result.tables.extend(sorted((t for t in tables if t.rows), key=lambda t: order.index(t.name)))
     result.skipped.extend(f"Table {t.name} needs scans with colour" for t in tables if not t.rows)
     result.selection.update({name: _selection(panel, name) for name, panel in single.items()})
+    result.trials.update({name: panel.trials for name, panel in single.items()})
 
 
 def _configurations(panels: Panels) -> Table:
@@ -180,15 +174,8 @@ def _paired_tests(panels: Panels) -> Table:
     return Table("t-tests", "SUM of all against each expert", COMPARISON_COLUMNS, rows)
 
 
-def _selection(panel: Panel, protocol: str) -> dict[str, Any]:
-    """Figures 9 and 10."""
+def _selection(panel: Panel, protocol: str) -> Selection:
     hits, fusion = panel.hits_alone, Fusion("MOD-PLUR") if protocol == "E1" else SUM
     subsets = (panel.named(best_n(hits.mean(axis=1), n + 1)) for n in range(len(hits)))
-    return {
-        "experts": panel.names,
-        "error_correlation": error_correlation(hits).tolist(),
-        "diversity_map": diversity_map(hits).tolist(),
-        "clusters": clusters(hits).tolist(),
-        "best_n_rule": fusion.rule,
-        "best_n": [Cell.rank1(panel.hits(fusion, subset)).value for subset in subsets],
-    }
+    rates = [float(np.mean([f.mean() for f in panel.hits(fusion, some)])) for some in subsets]
+    return selection_of(panel.names, hits, fusion.rule, rates)

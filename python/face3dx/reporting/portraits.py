@@ -1,0 +1,65 @@
+"""A registered face as a picture, and a map of where two faces differ."""
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+
+from face3dx.arrays import Array, unit_vectors
+from face3dx.errors import InputError
+from face3dx.geometry import KDTree, apply_pose, fit_patches, procrustes, rasterize
+from face3dx.registration import AverageFace, Face
+from face3dx.reporting.style import axes_or_current
+
+PIXELS_PER_MM = 1.6
+LIGHT = unit_vectors(np.array([-0.4, 0.5, 1.0]))
+LIGHT_REACH = 6.0  # mm over which the surface is smoothed for shading
+CLAY, UNSEEN = (0.86, 0.84, 0.8), (0.8, 0.8, 0.8)
+WIDEST_GAP = 5.0  # mm, at the ends of the colour scale
+GAP_COLORS = colormaps["RdBu_r"].with_extremes(bad=UNSEEN)
+
+
+def plot_face(face: Face, ax: Axes | None = None) -> Axes:
+    """From the front, lit from the upper left. What was filled in, and not seen, is faint."""
+    reach = max(LIGHT_REACH, 3 * face.average.settings.spacing)
+    normals = fit_patches(
+        KDTree(face.points), face.points, reach, face.average.normals, n_jobs=1
+    ).normals
+    light = (np.nan_to_num(normals) @ LIGHT).clip(0, 1)[:, None]
+    colors = (
+        (0.15 + 0.85 * light) * CLAY
+        if face.colors is None
+        else (0.65 + 0.45 * light) * face.colors / 255
+    )
+    colors = np.where(face.seen[:, None], colors, 0.3 * colors + 0.7)
+    return _show(face.average, face.points, colors.clip(0, 1), ax)
+
+
+def plot_difference(first: Face, second: Face, ax: Axes | None = None) -> Axes:
+    """Red where the first face stands out from the second, and blue where it lies behind.
+
+    Both are registered with one model. Grey is what one of the scans did not see.
+    """
+    gaps = np.ma.masked_invalid(gaps_between(first, second))
+    colors = GAP_COLORS(0.5 + gaps / (2 * WIDEST_GAP))[:, :3]
+    return _show(first.average, first.average.points, colors, ax)
+
+
+def gaps_between(first: Face, second: Face) -> Array:
+    """Millimetres along the average face's normals, after a rigid fit; NaN where not both seen."""
+    if not np.array_equal(first.average.points, second.average.points):
+        raise InputError("the two faces must be registered with the same model")
+    both = first.seen & second.seen
+    if both.sum() < 0.02 * len(both):  # too little to fit on
+        return np.full(len(both), np.nan)
+    moved = apply_pose(procrustes(first.points[both], second.points[both]), first.points)
+    return np.where(both, ((moved - second.points) * first.average.normals).sum(axis=1), np.nan)
+
+
+def _show(average: AverageFace, points: Array, colors: Array, ax: Axes | None) -> Axes:
+    grid, ax = average.grid, axes_or_current(ax)
+    size = round(np.ptp(grid.y) * PIXELS_PER_MM), round(np.ptp(grid.x) * PIXELS_PER_MM)
+    pixels = grid.to_pixels(points, size)
+    channels = [rasterize(pixels, grid.triangles, values, np.ones(size)) for values in colors.T]
+    ax.imshow(np.dstack(channels).clip(0, 1))
+    ax.set_axis_off()
+    return ax
