@@ -9,6 +9,7 @@
 #include "face3dx/distance_transform.hpp"
 #include "face3dx/icp.hpp"
 #include "face3dx/number_rows.hpp"
+#include "face3dx/overlay.hpp"
 #include "face3dx/rasterize.hpp"
 #include "face3dx/runtime.hpp"
 #include "face3dx/shape_finder.hpp"
@@ -28,10 +29,11 @@ void require(bool condition) {
   if (!condition) throw py::value_error("unchecked input reached the core");
 }
 
-// An array's rows as records, such as Vec3 for three doubles.
+// An array's rows as records, such as Vec3 for three doubles. It runs without the GIL, so it must
+// not ask for nbytes(), which borrows the array's dtype.
 template <class Record, class T>
 std::span<const Record> rows(const Array<T>& array) {
-  require(array.nbytes() == array.shape(0) * static_cast<py::ssize_t>(sizeof(Record)));
+  require(array.size() * sizeof(T) == array.shape(0) * sizeof(Record));
   return {reinterpret_cast<const Record*>(array.data()), static_cast<std::size_t>(array.shape(0))};
 }
 
@@ -141,6 +143,25 @@ void bind_surfaces(py::module_& module) {
                 values.data(), image.shape(0), image.shape(1), image.mutable_data());
     });
   });
+
+  module.def("overlay",
+             [](const Array<float>& drivers, const Array<float>& source, const Array<float>& target,
+                std::array<double, 3> centre, double scale, const std::vector<double>& scales) {
+               require(target.ndim() == 3 && target.shape(2) * sizeof(float) == sizeof(Surfel));
+               const Chart chart = {{centre[0], centre[1], centre[2]},
+                                    scale,
+                                    static_cast<int>(target.shape(0)),
+                                    static_cast<int>(target.shape(1)),
+                                    reinterpret_cast<const Surfel*>(target.data())};
+               const py::ssize_t count = source.shape(0);
+               Array<float> measures({py::ssize_t{3}, count});
+               without_gil([&, gaps = measures.mutable_data()] {
+                 measure_on_chart(rows<Surfel>(source), chart,
+                                  align_to_chart(rows<Surfel>(drivers), chart, scales), gaps,
+                                  gaps + count, gaps + 2 * count);
+               });
+               return measures;
+             });
 
   py::class_<ShapeFinder>(module, "ShapeFinder")
       .def(py::init([](const Doubles& shape, const Doubles& voters, double reach) {

@@ -64,7 +64,8 @@ struct ProductLanes {
 ReliefSums relief_sums(const FieldTile& tile) {
   constexpr float kFurthest = 3;    // robust scales
   constexpr float kStrictness = 6;  // a fit halves where the normals are 20 degrees apart
-  Floats total = {}, fit = {}, our_bend = {}, their_bend = {};
+  constexpr float kNearby = 5;      // robust scales
+  Floats nearby = {}, total = {}, fit = {}, our_bend = {}, their_bend = {};
   ProductLanes leans, bends;
   for (int first = 0; first < tile.count; first += kLanes) {
     const Contact at = touch(tile, first);
@@ -72,6 +73,7 @@ ReliefSums relief_sums(const FieldTile& tile) {
     const Floats sign = cosine < 0 ? splat(-1.0f) : splat(1.0f);
     const Floats weight =
         abs(at.misfit) < kFurthest ? at.weight / (1 + at.misfit * at.misfit) : Floats{};
+    nearby += abs(at.misfit) < kNearby ? at.weight : Floats{};
     total += weight;
     fit = fma(weight, robust_weight(kStrictness * (1 - abs(cosine))), fit);
 
@@ -85,7 +87,8 @@ ReliefSums relief_sums(const FieldTile& tile) {
     bends.add(ours, theirs, weight);
     our_bend = fma(weight, ours, our_bend), their_bend = fma(weight, theirs, their_bend);
   }
-  return {sum(total), sum(fit), sum(our_bend), sum(their_bend), leans.total(), bends.total()};
+  return {sum(nearby),     sum(total),    sum(fit),     sum(our_bend),
+          sum(their_bend), leans.total(), bends.total()};
 }
 
 }  // namespace

@@ -88,6 +88,7 @@ struct Products {
   float ours, theirs, both;
 };
 struct ReliefSums {
+  float nearby;  // the weight that the points around the shape would have, had they all lain on it
   float weight, fit, our_bend, their_bend;
   Products leans, bends;
 };

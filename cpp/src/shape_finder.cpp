@@ -10,6 +10,7 @@ constexpr double kCellsPerReach = 30, kMarginPerReach = 0.2, kDamping = 2e-3;
 // Curvatures are in units of the reach. Sharper ones are noise or an edge, and a relief that is
 // fainter than kFaintest is not allowed to correlate.
 constexpr double kSharpest = 6.5, kFaintest = 0.45;
+constexpr double kUsualCloseness = 0.78;  // of a true sighting, for which it changes nothing
 
 double evidence(const kernels::ReliefSums& sums) {
   if (!(sums.weight > 1)) return 0;
@@ -21,7 +22,8 @@ double evidence(const kernels::ReliefSums& sums) {
       sums.bends.both - sums.weight * ours * theirs, sums.bends.ours - sums.weight * ours * ours,
       sums.bends.theirs - sums.weight * (theirs * theirs - kFaintest * kFaintest));
   const double of_leans = correlation(sums.leans.both, sums.leans.ours, sums.leans.theirs);
-  return (of_bends + of_leans) / 2 * std::sqrt(sums.fit);
+  const double closeness = sums.weight / sums.nearby / kUsualCloseness;
+  return (of_bends + of_leans) / 2 * std::sqrt(sums.fit * closeness);
 }
 
 packed::Relief relief(Vec3 normal, float bend) {

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -40,6 +42,15 @@ def fit_patches(
 def rasterize(
     vertices: _Doubles, triangles: _Indices, values: _Doubles, image: _Floats, /
 ) -> None: ...
+def overlay(
+    drivers: _Floats,
+    source: _Floats,
+    target: _Floats,
+    centre: Sequence[float],
+    scale: float,
+    scales: Sequence[float],
+    /,
+) -> _Floats: ...
 def distance_transform(
     occupied: NDArray[np.bool_], euclidean: bool, threads: int, /
 ) -> _Floats: ...

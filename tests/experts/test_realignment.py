@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import trimesh
+from face3dx.representations.measured import measured_surface
 from scipy.spatial.transform import Rotation
 
 import face3dx as fx
@@ -11,7 +12,6 @@ from face3dx.demo import Person, photograph
 from face3dx.experts import Realignment
 from face3dx.geometry import apply_pose
 from face3dx.registration.grid import triangles_of
-from face3dx.representations.measured import measured_surface
 
 
 def misfit(probe, enrolled):

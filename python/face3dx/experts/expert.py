@@ -40,7 +40,6 @@ class Expert:
     `representation` is any function from a `Face` to an array, or to None to sit that face out.
     `features` is any scikit-learn transformer; it gets flat rows unless its tags ask for grids.
     `weight` is the expert's say in fusion; with 0 it is reported but not fused.
-    With `needs_repeats`, it sits out unless it can learn from several scans of the same people.
     """
 
     name: str
@@ -48,7 +47,6 @@ class Expert:
     features: Any = None
     metric: str = "l2"
     weight: float = 1.0
-    needs_repeats: bool = False
 
     def __post_init__(self) -> None:
         as_choice(self.metric, "metric", METRICS)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from face3dx.arrays import Array
-from face3dx.experts.pairwise import PairwiseExpert
+from face3dx.experts.pairwise import Learned, PairwiseExpert
 from face3dx.geometry import KDTree, icp, voxel_means
 from face3dx.registration import Face
 
@@ -29,7 +29,7 @@ class IcpBaseline(PairwiseExpert):
     def prepare(self, description: Array) -> KDTree:
         return KDTree(description)
 
-    def compare(self, probe: KDTree, enrolled: Sequence[KDTree]) -> Array:
+    def compare(self, probe: KDTree, enrolled: Sequence[KDTree], learned: Learned) -> Array:
         return np.array(
             [[icp(probe.points, tree, tolerance=1e-3, n_jobs=1).rmse] for tree in enrolled]
         )

@@ -1,96 +1,135 @@
-"""The second stage: align the probe to each candidate, and compare what both scans saw."""
+"""The second stage for shape: align the probe and each candidate, and compare what both saw."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import cast
 
 import numpy as np
 
-from face3dx.arrays import Array, dots
-from face3dx.experts.pairwise import PairwiseExpert
-from face3dx.geometry import KDTree, apply_pose, icp, voxel_means
+from face3dx.arrays import Array
+from face3dx.experts.pairwise import Learned, PairwiseExpert, in_order_of_content
 from face3dx.registration import Face
-from face3dx.representations.measured import SPACING, measured_surface
+from face3dx.representations.unrolled import CHART, ON_FACE, WEIGHT, pack, surfels, unpack
+from face3dx.representations.variations import variations
 
-# Millimetres.
-ICP_SPACING, FURTHEST_PAIR = 7.0, 8.0
-FINEST_GAP = 0.5  # below which even clean scans of one person differ
-TURN = 0.15  # radians between two normals that half agree
-FEWEST_POINTS = 50  # less shared surface than this counts as disagreement
+SCALES = (10, 6, 4, 3, 2)  # mm, of the robust alignment steps
+# Where two surfaces half agree: in millimetres; in radians, at 1 mm of noise; in units of noise.
+GAP, TURN, DETAIL = 1.8, 0.135, 0.85
+LEAST_NOISE = 0.3  # mm; even clean scans of one person differ
+FEWEST_CELLS = 60  # less shared surface than this counts as disagreement
+
+MODES, MOST_PAIRS = (
+    140,
+    500,
+)  # of variation that are learned, and the pairs of scans that teach them
+CELLS_PER_ERROR = 100  # what the modes leave is smooth, so neighbouring cells say the same
+FIT_SCALES = (8, 4, 2, 1.3, 1.3)  # mm, of the robust steps that fit the modes
+SIMULATED_WORTH = 150  # the simulated variations count as this many real pairs
+HAND = 8.0  # mm; a larger gap is no movement of the skin
+
+CELLS = np.flatnonzero(ON_FACE)
+DRIVERS = (CELLS // CHART.columns % 2 == 0) & (CELLS % CHART.columns % 2 == 0)
 
 
-@dataclass(frozen=True, eq=False)
 class _Surface:
-    tree: KDTree
-    normals: Array
-    facing: Array
-    sparse: Array  # the points that drive the alignment
-    noise: float
+    def __init__(self, description: Array) -> None:
+        self.chart, self.noise = unpack(description)
+        cells = self.chart.reshape(-1, 8).take(CELLS, axis=0)
+        self.seen = cells[:, WEIGHT] > 0
+        self.cells, self.drivers = (
+            cells.compress(m, axis=0) for m in (self.seen, self.seen & DRIVERS)
+        )
+
+    def laid_on(self, other: "_Surface") -> Array:
+        """Gaps, turns and weights, for the cells that this one has."""
+        return CHART.overlay(self.drivers, self.cells, other.chart, SCALES)
 
 
 @dataclass(frozen=True)
 class Realignment(PairwiseExpert):
-    """How much of the shared surface fails to agree: in place (GAP), and in slope (SLOPE).
+    """How much of the shared surface fails to agree: in place (GAP), in slope (SLOPE), and in what
+    is left of the gap once the ways in which one person's scans differ are taken off (DETAIL).
 
-    Each point's say is bounded, so that an expression or a hand spoils only its own part.
+    Each cell's say is bounded, so that an expression or a hand spoils only its own part.
     """
 
     gap: float = 1.0
     slope: float = 1.0
+    detail: float = 1.0
 
     @property
     def weights(self) -> Mapping[str, float]:
-        return {"ICP-GAP": self.gap, "ICP-SLOPE": self.slope}
+        return {"ICP-GAP": self.gap, "ICP-SLOPE": self.slope, "ICP-DETAIL": self.detail}
 
     def describe(self, face: Face) -> Array:
-        surface = measured_surface(face)
-        return np.column_stack([surface, np.full(len(surface), face.noise, np.float32)])
+        return pack(surfels(face), face.noise)
 
-    def prepare(self, description: Array) -> _Surface | None:
-        if len(description) < FEWEST_POINTS:
-            return None
-        points, normals, facing, noise = np.split(description.astype(np.float64), [3, 6, 7], axis=1)
-        sparse = voxel_means(points, ICP_SPACING)
-        return _Surface(KDTree(points), normals, facing[:, 0], sparse, noise[0, 0])
+    def prepare(self, description: Array) -> _Surface:
+        return _Surface(description)
 
-    def compare(self, probe: _Surface | None, enrolled: Sequence[_Surface | None]) -> Array:
-        return np.array(
-            [_misfit(probe, other) if probe and other else [np.nan] * 2 for other in enrolled]
+    def fit(self, read: Callable[[int], Array | None], labels: Array) -> Learned:
+        """The main modes of the gaps between scans of one person, each scaled by its deviation."""
+        rows = []
+        for first, second in islice(_pairs_of_one_person(read, labels), MOST_PAIRS):
+            surface, image = _Surface(first), np.zeros(ON_FACE.shape, np.float32)
+            gaps = surface.laid_on(_Surface(second))[0]
+            image.flat[CELLS[surface.seen]] = gaps / (1 + (gaps / HAND) ** 4)
+            rows += [image[ON_FACE], image[:, ::-1][ON_FACE]]
+        simulated = variations()[:, ON_FACE] * np.float32(
+            np.sqrt(SIMULATED_WORTH / len(variations()))
         )
+        changes = np.vstack([simulated, *rows]) / np.float32(np.sqrt(SIMULATED_WORTH + len(rows)))
+        mixing = np.linalg.eigh(changes @ changes.T)[1][:, -MODES:]
+        return {"modes": mixing.T @ changes}
+
+    def compare(self, probe: _Surface, enrolled: Sequence[_Surface], learned: Learned) -> Array:
+        noises = np.array(
+            [max(LEAST_NOISE, probe.noise, other.noise) for other in enrolled], np.float32
+        )
+        gaps, turns, weights = np.stack([probe.laid_on(other) for other in enrolled], axis=1)
+        backwards = [
+            _agreement(*other.laid_on(probe), noise)
+            for other, noise in zip(enrolled, noises, strict=True)
+        ]
+        sums = _agreement(gaps, turns, weights, noises[:, None]) + np.array(backwards)
+        distances = 1 - sums[:, :2] / np.maximum(sums[:, 2:], 2 * FEWEST_CELLS)
+
+        detail = np.full(len(enrolled), np.nan)
+        if "modes" in learned:
+            left = _without_variation(gaps, probe, learned["modes"]) / (DETAIL * noises[:, None])
+            detail = 1 - (weights / (1 + left**2)).sum(axis=1) / np.maximum(
+                weights.sum(axis=1), FEWEST_CELLS
+            )
+        return np.column_stack([distances, detail])
 
 
-def _misfit(probe: _Surface, other: _Surface) -> Array:
-    gap = max(FINEST_GAP, 1.1 * max(probe.noise, other.noise))
-    pose = np.eye(4)
-    for scale, steps in ((4 * gap, 3), (1.7 * gap, 5)):
-        pose = icp(
-            probe.sparse,
-            other.tree,
-            pose,
-            "plane",
-            steps,
-            max_distance=FURTHEST_PAIR,
-            n_jobs=1,
-            target_normals=other.normals,
-            robust_scale=scale,
-        ).transform
-    sums = _agreement(probe, other, pose, gap) + _agreement(other, probe, np.linalg.inv(pose), gap)
-    return 1 - sums[:2] / max(sums[2], FEWEST_POINTS)
-
-
-def _agreement(source: _Surface, target: _Surface, pose: Array, gap: float) -> Array:
+def _agreement(gaps: Array, turns: Array, weights: Array, noise: Array) -> Array:
     """Weighted sums of agreement in place, of agreement in slope, and of the weights."""
-    points, normals = (
-        apply_pose(pose, source.tree.points[::2]),
-        source.normals[::2] @ pose[:3, :3].T,
-    )
-    distances, nearest = target.tree.query(points, n_jobs=1)
-    opposite = target.normals.take(nearest, axis=0)
-    across = dots(target.tree.points.take(nearest, axis=0) - points, opposite) ** 2
-    # A point whose partner lies to its side, not over it, is beyond what the other scan saw.
-    shared = distances**2 - across < SPACING**2 + 0.1 * across
-    weights = shared * source.facing[::2] * target.facing[nearest]
-    turns = 2 - 2 * dots(normals, opposite)
-    return (
-        np.array([1 / (1 + across / gap**2), 1 / (1 + turns / TURN**2), np.ones(len(turns))])
-        @ weights
-    )
+    turn = TURN * np.sqrt(noise)
+    terms = weights / (1 + (gaps / GAP) ** 2), weights / (1 + turns / turn**2), weights
+    return np.stack([term.sum(axis=-1) for term in terms], axis=-1)
+
+
+def _without_variation(gaps: Array, probe: _Surface, modes: Array) -> Array:
+    """Each row of gaps, less its robust fit by the modes over the cells that the probe has."""
+    modes = modes.compress(probe.seen, axis=1)
+    ridge = CELLS_PER_ERROR * max(LEAST_NOISE, probe.noise) ** 2 * np.eye(len(modes))
+    solve = np.linalg.inv(modes @ modes.T + ridge).astype(np.float32)
+    fit, known = np.zeros_like(gaps), gaps != 0
+    for scale in FIT_SCALES:
+        left = (gaps - fit) * known
+        fit = (fit + left / (1 + (left / scale) ** 2) ** 2) @ modes.T @ solve @ modes
+    return gaps - fit
+
+
+def _pairs_of_one_person(
+    read: Callable[[int], Array | None], labels: Array
+) -> Iterator[tuple[Array, Array]]:
+    """Each scan with the next of the same person, in an order that depends on the faces alone."""
+    scans = in_order_of_content(read, np.flatnonzero(np.bincount(labels)[labels] > 1))
+    last: dict[int, int] = {}
+    for scan in scans:
+        if labels[scan] in last:
+            yield cast(tuple[Array, Array], (read(last[labels[scan]]), read(scan)))
+        last[labels[scan]] = scan

@@ -83,10 +83,11 @@ def _logarithms(fusion: Fusion, distances: Array, labels: Array) -> Array:
 
 def _evidence(fusion: Fusion, distances: Array, labels: Array) -> Array:
     """For z scores. The log odds of a match grow with the square of its lead over the strangers,
-    so an expert that cannot tell these scans apart says little, whatever its weight.
+    so an expert that cannot tell these scans apart says little, whatever its weight. The first
+    deviation of a lead is what chance gives.
     """
     z = class_distances(distances, labels)
-    return 0.2 * z - np.minimum(z, 0) ** 2
+    return 0.2 * z - np.minimum(z + 1, 0) ** 2
 
 
 def _earned(fusion: Fusion, distances: Array, labels: Array, prizes: Array) -> Array:

@@ -1,8 +1,9 @@
 """Typed, validated wrappers of the C++ core. Nothing here knows of faces."""
 
 from face3dx.geometry.alignment import IcpResult, icp
+from face3dx.geometry.charts import Chart
 from face3dx.geometry.cpu import instruction_set, instruction_sets, use_instruction_set
-from face3dx.geometry.grids import distance_transform, rasterize, voxel_means
+from face3dx.geometry.grids import blur, distance_transform, rasterize, voxel_means
 from face3dx.geometry.kdtree import KDTree
 from face3dx.geometry.matrices import METRICS, distance_matrix
 from face3dx.geometry.poses import apply_pose, procrustes
@@ -12,12 +13,14 @@ from face3dx.geometry.text import NumberRows, number_rows
 
 __all__ = [
     "METRICS",
+    "Chart",
     "IcpResult",
     "KDTree",
     "NumberRows",
     "Patches",
     "ShapeFinder",
     "apply_pose",
+    "blur",
     "curvature",
     "distance_matrix",
     "distance_transform",

@@ -1,4 +1,6 @@
-"""Operations on regular grids: distance transforms, voxel thinning and rasterising."""
+"""Operations on regular grids: distance transforms, voxel thinning, rasterising and blurring."""
+
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -52,3 +54,19 @@ def rasterize(vertices: ArrayLike, triangles: ArrayLike, values: Array, backgrou
     image = np.array(background, np.float32, order="C")
     _core.rasterize(vertices, as_triangles(triangles, len(vertices)), values, image)
     return image
+
+
+def blur(images: Array, deviation: float) -> Array:
+    """A Gaussian over the last two axes, in cells, with 0 beyond the edges.
+
+    For small images, two matrix products are several times faster than a filter.
+    """
+    down, across = (_gaussian(size, deviation) for size in images.shape[-2:])
+    return down @ images @ across
+
+
+@lru_cache(maxsize=32)
+def _gaussian(size: int, deviation: float) -> Array:
+    apart = np.abs(np.arange(size)[:, None] - np.arange(size)) / deviation
+    weights = np.exp(-0.5 * np.minimum(apart, 5) ** 2) * (apart < 5)
+    return (weights / weights.sum(axis=1).max()).astype(np.float32)

@@ -50,7 +50,8 @@ def match(
     size = model.preset.shortlist or first.shape[1]
     listed = first <= np.sort(first, axis=1)[:, :size][:, -1:]
     for expert, (probes, gallery) in pairs.items():
-        distances |= expert.distances(probes, gallery, allowed & listed[:, labels], n_jobs)
+        learned = model.learned.get(expert.name, {})
+        distances |= expert.distances(probes, gallery, allowed & listed[:, labels], learned, n_jobs)
     second = np.where(listed, fuse(model, distances, labels, len(errors)), np.nan)
     return Matches(after_shortlist(second, first), distances, errors)
 

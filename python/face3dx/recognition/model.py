@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from face3dx.experts import Expert, PairwiseExpert
+from face3dx.experts.pairwise import Learned
 from face3dx.files import PathLike
 from face3dx.fusion import ScoreRange
 from face3dx.recognition import model_file
@@ -23,6 +24,7 @@ class Model:
     # By expert. One that had nothing to learn from, as without colour, is absent.
     fitted: Mapping[str, list[Any]] = field(default_factory=dict)
     ranges: Mapping[str, ScoreRange] = field(default_factory=dict)
+    learned: Mapping[str, Learned] = field(default_factory=dict)  # by pairwise expert
     subjects: Sequence[str] = ()  # whom it learned from, so that an evaluation can tell
     notes: Sequence[str] = ()  # where training had to depart from the preset
 

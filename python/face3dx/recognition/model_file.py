@@ -8,7 +8,8 @@ import numpy as np
 from sklearn.pipeline import make_pipeline
 
 from face3dx.errors import InputError
-from face3dx.experts import Expert, IcpBaseline, PairwiseExpert, Realignment
+from face3dx.experts import Edges, Expert, IcpBaseline, PairwiseExpert, Realignment
+from face3dx.experts.pairwise import Learned
 from face3dx.files import PathLike, check_output, checked_file, reading, writing
 from face3dx.fusion import Fusion, ScoreRange
 from face3dx.recognition import step_state
@@ -18,7 +19,7 @@ from face3dx.registration import AverageFace, Registration
 from face3dx.representations import REPRESENTATIONS
 
 FORMAT_VERSION = 1
-OUR_PAIRWISE = {kind.__name__: kind for kind in (IcpBaseline, Realignment)}
+OUR_PAIRWISE = {kind.__name__: kind for kind in (Edges, IcpBaseline, Realignment)}
 INDEX = "face3dx-model.json"  # the first member, and so also the file's signature
 
 
@@ -32,6 +33,7 @@ def write(
     average: AverageFace,
     fitted: Mapping[str, list[Any]],
     ranges: Mapping[str, ScoreRange],
+    learned: Mapping[str, Learned],
     subjects: Sequence[str],
     notes: Sequence[str],
 ) -> None:
@@ -49,6 +51,7 @@ def write(
         "average": {"heights": average.heights, "landmarks": average.landmarks},
         "fitted": {name: list(map(step_state.state_of, steps)) for name, steps in fitted.items()},
         "ranges": {name: asdict(scores) for name, scores in ranges.items()},
+        "learned": {name: dict(arrays) for name, arrays in learned.items()},
         "subjects": list(subjects),
         "notes": list(notes),
     }
@@ -58,7 +61,7 @@ def write(
 
 def read(path: PathLike, own_experts: Sequence[Expert | PairwiseExpert]) -> dict[str, Any]:
     """The fields of a `Model`."""
-    own = {_name_of(expert): expert for expert in own_experts}
+    own = {expert.name: expert for expert in own_experts}
     with reading(path, "face3dx model"), checked_file(path, MOST_BYTES).open("rb") as file:
         content = read_archive(file, INDEX, _check_version)
         stored = content["preset"]
@@ -77,6 +80,7 @@ def read(path: PathLike, own_experts: Sequence[Expert | PairwiseExpert]) -> dict
                 if expert.name in content["fitted"]
             },
             "ranges": {name: ScoreRange(**scores) for name, scores in content["ranges"].items()},
+            "learned": content["learned"],
             "subjects": content["subjects"],
             "notes": content["notes"],
         }
@@ -90,14 +94,10 @@ def _check_version(content: Any) -> None:
         )
 
 
-def _name_of(expert: Expert | PairwiseExpert) -> str:
-    return expert.name if isinstance(expert, Expert) else type(expert).__name__
-
-
 def _expert_entry(expert: Expert | PairwiseExpert) -> dict[str, Any]:
     if isinstance(expert, PairwiseExpert):
         ours = type(expert) in OUR_PAIRWISE.values()
-        return {"name": _name_of(expert)} | ({"settings": vars(expert)} if ours else {})
+        return {"name": expert.name} | ({"settings": vars(expert)} if ours else {})
     named = [name for name, known in REPRESENTATIONS.items() if known is expert.representation]
     if not named or not all(map(step_state.is_ours, expert.steps)):
         return {"name": expert.name, "metric": expert.metric}
@@ -107,7 +107,6 @@ def _expert_entry(expert: Expert | PairwiseExpert) -> dict[str, Any]:
         "steps": list(map(step_state.recipe_of, expert.steps)),
         "metric": expert.metric,
         "weight": expert.weight,
-        "needs_repeats": expert.needs_repeats,
     }
 
 
@@ -119,8 +118,7 @@ def _expert(entry: dict[str, Any], own_experts: Mapping[str, Any]) -> Expert | P
         steps = list(map(step_state.from_recipe, entry["steps"]))
         features = make_pipeline(*steps) if steps else None
         representation = REPRESENTATIONS[entry["representation"]]
-        settings = {key: entry[key] for key in ("metric", "weight", "needs_repeats")}
-        return Expert(name, representation, features, **settings)
+        return Expert(name, representation, features, entry["metric"], entry["weight"])
     if name not in own_experts:
         raise InputError(
             f"the expert {name} is your own, and a model file holds no code."

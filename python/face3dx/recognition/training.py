@@ -9,6 +9,7 @@ import numpy as np
 from face3dx.arrays import Array
 from face3dx.errors import InputError
 from face3dx.experts import Expert, PairwiseExpert
+from face3dx.experts.pairwise import Learned, in_order_of_content
 from face3dx.fusion import ScoreRange
 from face3dx.progress import track
 from face3dx.recognition.batch import as_subjects
@@ -17,11 +18,10 @@ from face3dx.recognition.model import Model
 from face3dx.recognition.preset import Preset
 from face3dx.recognition.presets import as_preset
 from face3dx.scans import ScanLike, as_sources
-from face3dx.threads import in_threads, thread_count
+from face3dx.threads import in_threads, one_blas_thread, thread_count
 
 # Training scans whose pairs set the ranges; the cost is their square.
-MOST_SCORED, MOST_ALIGNED = 1000, 10
-FEWEST_REPEATED = 5  # people with several scans, to learn how scans of one person differ
+MOST_SCORED, MOST_ALIGNED = 1000, 16
 MOST_NUMBERS = 2**28  # in the descriptions that are being learned from at one time
 
 
@@ -55,8 +55,6 @@ def learn(
     labels = np.unique(subjects[scans], return_inverse=True)[1]
     scored = np.argsort(labels, kind="stable")[:MOST_SCORED]
 
-    repeats = np.count_nonzero(np.bincount(labels) > 1) >= FEWEST_REPEATED
-
     def learn_expert(expert: Expert) -> tuple[list[Any], ScoreRange]:
         fitted = expert.fit(described.of(expert, scans), labels)
         templates = expert.templates(described.of(expert, scans[scored]), fitted)
@@ -65,34 +63,42 @@ def learn(
     sizes = {
         e: described.size(e, scans) for e in model.preset.first_stage if e.name not in model.fitted
     }
-    able = [
-        expert for expert, size in sizes.items() if size and (repeats or not expert.needs_repeats)
-    ]
+    able = [expert for expert, size in sizes.items() if size]
     threads = min(thread_count(n_jobs), max(1, MOST_NUMBERS // max([1, *sizes.values()])))
     learned = track(in_threads(learn_expert, able, threads), len(able), "Learning")
     fitted, ranges, shortfalls = dict(model.fitted), dict(model.ranges), []
     for expert, (steps, scores) in zip(able, learned, strict=True):
         fitted[expert.name], ranges[expert.name] = steps, scores
         shortfalls += expert.shortfalls(steps)
+    lessons = dict(model.learned)
     for pairwise in model.preset.pairwise:
-        if not pairwise.weights.keys() <= ranges.keys():
-            ranges = _pairwise_ranges(pairwise, described, scans, labels, n_jobs) | ranges
+        if pairwise.name not in lessons and described.size(pairwise, scans):
+            with one_blas_thread():
+                lessons[pairwise.name], own = _learn_pairwise(
+                    pairwise, described, scans, labels, n_jobs
+                )
+            ranges |= own
 
     if not any(model.preset.weights[name] for name in ranges):
         raise InputError("no expert of the preset can describe these scans. Do they need colour?")
     notes = [f"Too little training data: {'; '.join(shortfalls)}."] if shortfalls else []
-    return replace(model, fitted=fitted, ranges=ranges, notes=[*model.notes, *notes])
+    return replace(
+        model, fitted=fitted, ranges=ranges, learned=lessons, notes=[*model.notes, *notes]
+    )
 
 
-def _pairwise_ranges(
+def _learn_pairwise(
     expert: PairwiseExpert, described: Described, scans: Array, labels: Array, n_jobs: int | None
-) -> dict[str, ScoreRange]:
-    # A sample that depends on the faces alone, not on their order or names.
-    sums = [
-        np.sum(rows, dtype=np.float64) for rows in described.of(expert, scans) if rows is not None
-    ]
-    sample = np.argsort(sums)[:: -(-len(scans) // MOST_ALIGNED)]
-    faces = list(described.of(expert, scans[sample]))
+) -> tuple[Learned, dict[str, ScoreRange]]:
+    def read(scan: int) -> Array | None:
+        return next(described.of(expert, [scans[scan]]))
+
+    learned = expert.fit(read, labels)
+    sample = in_order_of_content(read, np.arange(len(scans)))
+    sample = sample[:: -(-len(sample) // MOST_ALIGNED)]
+    faces = list(map(read, sample))
     wanted = np.tri(len(faces), k=-1, dtype=bool)
-    distances = expert.distances(faces, expert.templates(faces), wanted, n_jobs)
-    return {name: ScoreRange.of(pairs, labels[sample]) for name, pairs in distances.items()}
+    distances = expert.distances(faces, expert.templates(faces), wanted, learned, n_jobs)
+    return learned, {
+        name: ScoreRange.of(pairs, labels[sample]) for name, pairs in distances.items()
+    }

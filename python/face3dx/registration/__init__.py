@@ -1,9 +1,9 @@
 """From a scan to a face whose points correspond to those of an average face."""
 
+from face3dx.registration.alignment import align
 from face3dx.registration.average import AverageFace, starting_face
-from face3dx.registration.correspondence import align
 from face3dx.registration.crop import Crop, locate
-from face3dx.registration.face import Face
+from face3dx.registration.face import Face, once_per_face
 from face3dx.registration.learning import learn_average_face
 from face3dx.registration.settings import Registration
 
@@ -15,5 +15,6 @@ __all__ = [
     "align",
     "learn_average_face",
     "locate",
+    "once_per_face",
     "starting_face",
 ]

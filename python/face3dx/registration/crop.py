@@ -67,7 +67,8 @@ def _search(scan: Scan) -> Array:
         units = (
             f"with lengths in {scan.unit}" if scan.unit else "whether lengths are in mm, cm or m"
         )
-        raise NoFaceError(f"no face found, {units}")
+        hint = ". If it is a depth image, check its depth scale" if scan.unit == "mm" else ""
+        raise NoFaceError(f"no face found, {units}{hint}")
     _, pose, count = max(sightings, key=lambda sighting: sighting[0])
     if count > 1:
         log.warning("%s: %d faces are in view; the largest was taken", scan.name or "a scan", count)

@@ -1,45 +1,98 @@
 """A registered face."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from functools import wraps
+from typing import Any, TypeVar
 
 import numpy as np
 
 from face3dx.arrays import Array, lengths_of
+from face3dx.geometry import apply_pose
 from face3dx.registration.average import AverageFace
+from face3dx.registration.correspondence import colors_at, corresponding_points
+from face3dx.registration.landmark_fit import fit_landmarks
 from face3dx.registration.quality import Quality, line_of_sight
+from face3dx.scans import LANDMARKS
+
+Result = TypeVar("Result")
+
+
+def once_per_face(compute: Callable[["Face"], Result]) -> Callable[["Face"], Result]:
+    """Keeps the result with the face. `cached_property` would make all faces share one lock."""
+
+    @wraps(compute)
+    def remembered(face: "Face") -> Result:
+        if compute not in face.computed:
+            face.computed[compute] = compute(face)
+        return face.computed[compute]
+
+    return remembered
 
 
 @dataclass(frozen=True, eq=False)
 class Face:
-    """In float32 millimetres: +x is the viewer's right, +y is up and +z is out of the face."""
+    """In float32 millimetres: +x is the viewer's right, +y is up and +z is out of the face.
 
-    points: Array  # (n, 3), one for each point of the average face
-    seen: Array  # (n,): measured, and not filled in from the neighbours or the other side
-    colors: Array | None  # (n, 3), from 0 to 255
+    Its properties are computed when they are first used.
+    """
+
     surface: Array  # (m, 3): the cleaned points of the scan around the face
     surface_colors: Array | None  # (m, 3) bytes; black where there is none
     noise: float  # of the scan, in mm
     spacing: float  # between its points, in mm
-    landmarks: dict[str, Array]  # in the frame and unit of the scan's points
+    given_landmarks: dict[str, Array]  # those that came with the scan, in the frame of the face
     face_from_scan: Array  # 4×4, including the change of unit
     average: AverageFace
     name: str | None = None  # the path of the scan's file
-    computed: dict[Any, Any] = field(default_factory=dict, repr=False)  # its representations
+    computed: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
-    @cached_property
+    @property
+    def points(self) -> Array:
+        """(n, 3), one for each point of the average face."""
+        return _correspondence(self)[0]
+
+    @property
+    def seen(self) -> Array:
+        """(n,): measured, and not filled in from the neighbours or the other side."""
+        return _correspondence(self)[1]
+
+    @property
+    @once_per_face
+    def colors(self) -> Array | None:
+        """(n, 3), from 0 to 255."""
+        return colors_at(self.points, self.seen, self.surface, self.surface_colors, self.average)
+
+    @property
+    @once_per_face
+    def landmarks(self) -> dict[str, Array]:
+        """In the frame and unit of the scan's points."""
+        places = dict(zip(LANDMARKS, fit_landmarks(self.points, self.average), strict=True))
+        scan_from_face = np.linalg.inv(self.face_from_scan)
+        return {
+            name: apply_pose(scan_from_face, place)
+            for name, place in (places | self.given_landmarks).items()
+        }
+
+    @property
+    @once_per_face
     def line_of_sight(self) -> Array:
         """The direction to the sensor, or zero if the scan is not a single view."""
-        return line_of_sight(self.surface, self.points[self.seen])
+        return line_of_sight(self.surface, self.average)
 
     @property
     def quality(self) -> Quality:
         x, y, z = self.line_of_sight
         angles = np.degrees([np.arctan2(x, z), np.arcsin(y)]).tolist()
         yaw, pitch = angles if self.line_of_sight.any() else (None, None)
-        fit = np.sqrt(np.mean(lengths_of(self.points - self.average.points)[self.seen] ** 2))
+        gaps = lengths_of(self.points - self.average.points)[self.seen]
+        fit = np.sqrt(gaps @ gaps / max(len(gaps), 1))
         return Quality(float(self.seen.mean()), float(fit), self.noise, yaw, pitch)
 
     def __repr__(self) -> str:
         return f"Face({len(self.points):,} points, {self.seen.mean():.0%} seen)"
+
+
+@once_per_face
+def _correspondence(face: Face) -> tuple[Array, Array]:
+    return corresponding_points(face.surface, face.noise, face.spacing, face.average)

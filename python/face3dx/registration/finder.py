@@ -1,6 +1,6 @@
 """Finding the face in a scan that has no landmarks, in any pose."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -15,6 +15,7 @@ COARSE, COARSE_REACH = 11.0, 14.0
 SEED_SPACING, PAIR_REACH, BLANK_REACH = 20.0, 110.0, 45.0
 FACE_REACH, HEAD_REACH = 80.0, 170.0  # from the nose tip
 HEAD_WIDTH = 140.0
+HEAD_SIZES = (1, 0.88, 1.08)  # relative to the typical one
 # One robust alignment step is taken at each scale.
 SEARCH_SCALES = (10, 8, 6, 5)
 REFINE_SCALES = (6, 5, 5, 4, 4, 4, 5)
@@ -25,7 +26,7 @@ MOST_FACES = 8
 SHORTLIST = 4
 BEYOND_DOUBT = 11.0
 # The evidence that a face needs, by the scan's roughness in millimetres: noise hides relief.
-ROUGHNESS, LEAST_EVIDENCE = (0.5, 1.0), (7.5, 5.0)
+ROUGHNESS, LEAST_EVIDENCE = (0.5, 0.85), (7.5, 4.8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,11 +68,21 @@ def _search(coarse: Patches, fine: Patches, seeds: Array, rounds: tuple[int, ...
     for some in np.split(seeds, rounds)[:-1]:
         if not len(some) or best.evidence > BEYOND_DOUBT:
             break
-        poses, evidence = _finder().search(coarse, some, SEARCH_SCALES)
-        poses, evidence = _finder().refine(fine, _distinct(poses, evidence), REFINE_SCALES)
-        if evidence.max() > best.evidence:
-            best = Sighting(poses[evidence.argmax()], evidence.max())
+        shortlist = _distinct(*_finder().search(coarse, some, SEARCH_SCALES))
+        for size in HEAD_SIZES:
+            if best.evidence <= BEYOND_DOUBT:
+                best = max(best, _refine(fine, shortlist, size), key=lambda face: face.evidence)
     return best
+
+
+def _refine(fine: Patches, poses: Array, size: float) -> Sighting:
+    """The best of the poses for a head of this size, which is scaled about the nose tip."""
+    scene = replace(fine, points=fine.points / size, k1=fine.k1 * size, k2=fine.k2 * size)
+    poses = poses.copy()
+    poses[:, :3, 3] /= size
+    poses, evidence = _finder().refine(scene, poses, REFINE_SCALES)
+    poses[:, :3, 3] *= size
+    return Sighting(poses[evidence.argmax()], evidence.max())
 
 
 def _overlap(one: Sighting, other: Sighting) -> bool:

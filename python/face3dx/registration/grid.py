@@ -1,12 +1,12 @@
 """The regular x-y grid, inside an ellipse, on which every registered face has its points."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 
 import numpy as np
-from scipy.linalg import toeplitz
 
 from face3dx.arrays import Array, lengths_of
+from face3dx.geometry import blur
 from face3dx.registration.settings import Registration
 
 FILL_REACHES = (2.5, 7.0, 20.0)  # mm
@@ -75,8 +75,7 @@ class Grid:
         planes = planes.reshape(-1, *self.inside.shape)
         blurred = np.zeros_like(planes)
         for rank, reach in enumerate(reaches):
-            down, across = (_gaussian(size, reach / self._spacing) for size in self.inside.shape)
-            blurred += 0.1**rank * (down @ planes @ across)
+            blurred += 0.1**rank * blur(planes, reach / self._spacing)
         sums = blurred.reshape(len(planes), -1)[:, self._cells]
         return (sums[:-1] / (sums[-1] + 1e-4)).T
 
@@ -86,13 +85,6 @@ def triangles_of(numbers: Array) -> Array:
     a, b, c, d = numbers[:-1, :-1], numbers[1:, :-1], numbers[1:, 1:], numbers[:-1, 1:]
     triangles = np.concatenate([np.dstack([a, b, c]), np.dstack([a, c, d])]).reshape(-1, 3)
     return triangles[(triangles >= 0).all(axis=1)]
-
-
-@lru_cache(maxsize=32)
-def _gaussian(size: int, deviation: float) -> Array:
-    apart = np.arange(size) / deviation
-    weights = toeplitz(np.exp(-0.5 * np.minimum(apart, 5) ** 2) * (apart < 5))
-    return (weights / weights.sum(axis=1).max()).astype(np.float32)
 
 
 def grid_of(settings: Registration) -> Grid:

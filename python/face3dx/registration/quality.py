@@ -7,8 +7,9 @@ import numpy as np
 from face3dx.arrays import Array, unit_vectors
 from face3dx.geometry import KDTree, fit_patches
 from face3dx.registration.anatomy import INSIDE_THE_HEAD
+from face3dx.registration.average import AverageFace
 
-DENSITY_REACH = 14.0  # mm
+DENSITY_REACH, ON_FACE = 14.0, 8.0  # mm
 
 
 @dataclass(frozen=True)
@@ -25,15 +26,15 @@ class Quality:
         return f"{self.coverage:.0%} seen{view}; noise {self.noise:.1f} mm, fit {self.fit:.1f} mm"
 
 
-def line_of_sight(surface: Array, seen_points: Array) -> Array:
+def line_of_sight(surface: Array, average: AverageFace) -> Array:
     """The direction to the sensor, or zero if the scan is not a single view.
 
     Bare points tell it too: they are dense in proportion to how squarely the surface faces it.
     """
-    centres = seen_points[:: len(seen_points) // 400 + 1]
-    patches = fit_patches(
-        KDTree(surface), centres, DENSITY_REACH, centres - INSIDE_THE_HEAD, n_jobs=1
-    )
+    tree = KDTree(surface)
+    distances, nearest = tree.query(average.points[:: len(average.points) // 500 + 1], n_jobs=1)
+    centres = tree.points[np.unique(nearest[distances <= max(ON_FACE, distances.min())])]
+    patches = fit_patches(tree, centres, DENSITY_REACH, centres - INSIDE_THE_HEAD, n_jobs=1)
     density = patches.neighbours / max(np.median(patches.neighbours), 1)
     trust = np.ones(len(density))
     for _ in range(4):  # holes and rims are sparser than their slope explains

@@ -4,8 +4,7 @@ import numpy as np
 
 from face3dx.arrays import Array
 from face3dx.geometry import rasterize
-from face3dx.registration import Face
-from face3dx.representations.memo import once_per_face
+from face3dx.registration import Face, once_per_face
 
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 BLEND = 40.0  # mm

@@ -4,8 +4,7 @@ import numpy as np
 
 from face3dx.arrays import Array, dots
 from face3dx.geometry import KDTree, Patches, fit_patches, voxel_means
-from face3dx.registration import Face
-from face3dx.representations.memo import once_per_face
+from face3dx.registration import Face, once_per_face
 
 
 def point_cloud(face: Face) -> Array:
@@ -15,12 +14,6 @@ def point_cloud(face: Face) -> Array:
 @once_per_face
 def normals(face: Face) -> Array:
     return _patches(face, face.average.settings.normal_reach).normals.astype(np.float32)
-
-
-def nose_normals(face: Face) -> Array:
-    """Those of the nose and its root, which expressions move least."""
-    x, y, _ = face.average.points.T
-    return normals(face)[np.hypot(x / 35, (y - 15) / 40) < 1]
 
 
 def shape_index(face: Face) -> Array:

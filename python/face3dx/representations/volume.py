@@ -4,8 +4,7 @@ import numpy as np
 
 from face3dx.arrays import Array
 from face3dx.geometry import distance_transform
-from face3dx.registration import Face
-from face3dx.representations.memo import once_per_face
+from face3dx.registration import Face, once_per_face
 
 CELLS = 64
 BOX = 192.0  # mm, the same for every face

@@ -1,0 +1,82 @@
+"""Surfaces as images of the directions from a centre, which align with no search."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from face3dx import _core
+from face3dx.arrays import Array, lengths_of
+from face3dx.geometry.grids import blur
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A stereographic projection about +z, which keeps small shapes undistorted.
+
+    Cells are `step` apart where a sphere of `radius` meets the axis. Rows run downwards. A
+    surface is (rows, columns, 8) float32 surfels: a point, a weight, a normal and a spare value.
+    """
+
+    centre: tuple[float, float, float]
+    radius: float
+    step: float
+    rows: int
+    columns: int
+
+    @cached_property
+    def places(self) -> Array:
+        """(rows, columns, 2): each cell's lengths to the right and upwards from the middle."""
+        across, down = (self.step * (np.arange(n) - (n - 1) / 2) for n in (self.columns, self.rows))
+        return np.dstack(np.meshgrid(across, -down))
+
+    @cached_property
+    def rays(self) -> Array:
+        """(rows, columns, 3) unit vectors."""
+        slopes = self.places / (2 * self.radius)
+        squared = (slopes**2).sum(axis=2, keepdims=True)
+        return np.dstack([2 * slopes, 1 - squared]) / (1 + squared)
+
+    def project(self, points: Array) -> tuple[Array, Array]:
+        """The places of points, and their distances from the centre."""
+        rays = points - self.centre
+        distances = lengths_of(rays)
+        stretch = 2 * self.radius / np.maximum(distances + rays[..., 2], 1e-9)
+        return stretch[..., None] * rays[..., :2], distances
+
+    def cells_at(self, places: Array) -> Array:
+        """The number of the nearest cell, row by row."""
+        column = np.rint(places[..., 0] / self.step + (self.columns - 1) / 2).clip(
+            0, self.columns - 1
+        )
+        row = np.rint((self.rows - 1) / 2 - places[..., 1] / self.step).clip(0, self.rows - 1)
+        return (row * self.columns + column).astype(int)
+
+    def blur(self, images: Array, deviation: float) -> Array:
+        return blur(images.astype(np.float32, copy=False), deviation / self.step)
+
+    def filled(self, images: Array, weights: Array) -> Array:
+        """Where the weight is 0, the mean of what is near, fading to 0 far from anything."""
+        sums, total = (
+            self.blur(planes, 0.05 * self.radius) + 0.02 * self.blur(planes, 0.15 * self.radius)
+            for planes in (images * weights, weights)
+        )
+        return np.where(weights > 0, images, sums / (total + 1e-3)).astype(np.float32)
+
+    def symmetric(self, image: Array, weights: Array) -> Array:
+        """The weighted mean of an image and its mirror image, with its gaps filled."""
+        sums, weights = (values + values[:, ::-1] for values in (image * weights, weights))
+        return self.filled(sums / np.maximum(weights, 1e-6), np.minimum(weights, 1))
+
+    def overlay(
+        self, drivers: Array, source: Array, target: Array, scales: Sequence[float]
+    ) -> Array:
+        """Align the surfels `drivers` to a surface, one robust step for each scale.
+
+        For the surfels `source`, moved likewise, it gives three rows: how far the target lies
+        above each, the squared difference of the normals, and the product of the weights.
+        """
+        return _core.overlay(
+            drivers, source, target, self.centre, 2 * self.radius / self.step, scales
+        )
