@@ -87,3 +87,14 @@ def face3dx(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture(scope="session")
+def reshaped(face):
+    """The face, with other values in place of the properties that it would compute."""
+
+    def make(**properties):
+        fields = {name: value for name, value in vars(face).items() if name != "computed"}
+        return type("Reshaped", (fx.Face,), properties)(**fields)
+
+    return make

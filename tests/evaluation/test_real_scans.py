@@ -17,7 +17,7 @@ def landmark_errors(scan, truth):
 
 @pytest.mark.parametrize(
     ("release", "color", "floor"),
-    [("v1", None, 0.75), ("v1", False, 0.64), ("v2", None, 0.58), ("v2", False, 0.52)],
+    [("v1", None, 0.93), ("v1", False, 0.83), ("v2", None, 0.9), ("v2", False, 0.75)],
 )
 def test_rank1_on_kinect_scans(shared, release, color, floor):
     data = fx.load_dataset(shared / f"data/rap3df/{release}.csv", color=color)
@@ -36,4 +36,4 @@ def test_landmarks_on_simulated_scans(shared, tmp_path):
     data = fx.load_dataset(tmp_path / "manifest.csv", landmarks=False)
     truths = [tmp_path / name for name in data.conditions["true_landmarks"]]
     errors = np.array(list(map(landmark_errors, data.scans, truths)))
-    assert np.median(errors) < 5 and errors.mean(axis=1).max() < 10
+    assert np.median(errors) < 2.5 and errors.mean(axis=1).max() < 10

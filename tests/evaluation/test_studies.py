@@ -29,7 +29,11 @@ def test_2008_registers_each_scan_once_and_makes_every_table(people, others, mon
     assert sorted(registered) == sorted(vectors)
 
     made = tables(study)
-    assert list(made) == ["II", "III", "IV", "V", "VI", "VII", "IX", "X", "t-tests"]
+    assert list(made) == ["II", "III", "IV", "V", "VI", "VII", "IX", "X", "t-tests", "Future work"]
+    assert made["Future work"].rows["E1, JOINED"][1].value == "DI-DCT + VOXEL-DFT"
+    assert (
+        made["Future work"].rows["E1, DI-PATCH-DCT"][2].value == made["III"].rows["DI-DCT"][1].value
+    )
     assert [cell.value for cell in made["II"].rows["E2"]] == [8, 16, 8, 3]
     assert [reason.split()[2] for reason in study.skipped] == ["E3", "E4"]
     assert len(made["III"].rows) == len(made["IV"].rows) == 17
@@ -61,7 +65,7 @@ def test_what_the_data_cannot_support_is_skipped_with_the_reason(folder):
     data = fx.load_dataset(folder, color=False)[:11]
     assert "5 scans" in fx.study(data, "2005").skipped[0]
     study = fx.study(data, "2008")
-    assert list(tables(study)) == ["II", "III", "V", "VII", "IX", "t-tests"]
+    assert list(tables(study)) == ["II", "III", "V", "VII", "IX", "t-tests", "Future work"]
     assert (
         any("training set" in reason for reason in study.skipped) and "colour" in study.skipped[-1]
     )

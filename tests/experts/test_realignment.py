@@ -3,21 +3,21 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import trimesh
-from face3dx.representations.measured import measured_surface
 from scipy.spatial.transform import Rotation
 
 import face3dx as fx
 from face3dx.arrays import unit_vectors
 from face3dx.demo import Person, photograph
-from face3dx.experts import Realignment
+from face3dx.experts import Edges, Realignment
 from face3dx.geometry import apply_pose
 from face3dx.registration.grid import triangles_of
+from face3dx.representations.unrolled import POINT, WEIGHT, surfels
 
 
 def misfit(probe, enrolled):
     expert = Realignment()
     probe, enrolled = (expert.prepare(expert.describe(face)) for face in (probe, enrolled))
-    return expert.compare(probe, [enrolled])[0]
+    return expert.compare(probe, [enrolled], {})[0, :2]
 
 
 @pytest.mark.parametrize("turn", [(0, 0, 0), (40, 0, 0), (-20, 25, 0)])
@@ -39,7 +39,8 @@ def test_depth_steps_are_smoothed_away():
     dense = photograph(Person(2), noise=0, spacing=0.6).scan().points
     truth = fx.KDTree(apply_pose(face.face_from_scan, dense))
     before, after = (
-        np.median(truth.query(p)[0]) for p in (face.surface, measured_surface(face)[:, :3])
+        np.median(truth.query(p)[0])
+        for p in (face.surface, surfels(face)[surfels(face)[..., WEIGHT] > 0, POINT])
     )
     assert after < 0.5 * before
 
@@ -60,3 +61,42 @@ def test_a_fine_gallery_recognises_coarse_noisy_probes_without_colour():
     shots = (photograph(Person(i), 1, "smile", (35, 10, 0), noise=1.5, spacing=3) for i in range(6))
     probes = [fx.Scan(shot.scan().points) for shot in shots]
     assert fx.Recognizer().fit(gallery, range(6)).score(probes, range(6)) == 1
+
+
+def test_learned_variation_is_taken_off_the_gap():
+    def described(person, expression, seed):
+        return expert.describe(fx.register(photograph(Person(person), seed, expression).scan()))
+
+    expert = Realignment()
+    training = [described(i // 2, ("neutral", "smile")[i % 2], i) for i in range(8)]
+    alone, paired = (expert.fit(training.__getitem__, np.arange(8) // k) for k in (1, 2))
+    probe, own, other = (
+        expert.prepare(described(*who))
+        for who in ((9, "smile", 1), (9, "neutral", 2), (10, "neutral", 3))
+    )
+    (before, _), (after, stranger) = (
+        expert.compare(probe, [own, other], modes)[:, 2] for modes in (alone, paired)
+    )
+    assert after < before and after < 0.4 * stranger
+
+
+def edge_distances(shot, others):
+    expert = Edges()
+    probe, *enrolled = (
+        expert.prepare(expert.describe(fx.register(s.scan()))) for s in (shot, *others)
+    )
+    return expert.compare(probe, enrolled, {})
+
+
+def test_edges_ignore_the_light_and_a_misplaced_colour_image():
+    shot, other = (photograph(Person(i), noise=0.2) for i in (3, 4))
+    light = np.linspace(0.5, 1, shot.color.shape[1])[:, None] * (1, 0.8, 0.6)
+    changed = replace(shot, color=np.roll(shot.color * light, 3, axis=1).astype(np.uint8))
+    own, stranger = edge_distances(changed, [shot, other])[:, 0]
+    assert own < 0.4 * stranger
+
+
+def test_a_grey_texture_has_edges_but_no_tint(shot):
+    grey = replace(shot, color=shot.color[..., [1, 1, 1]])
+    edges, tint = edge_distances(grey, [shot])[0]
+    assert edges < 0.15 and np.isnan(tint)

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+import scipy.fft
 from numpy.testing import assert_allclose
 from scipy.fft import dctn, fftn
 
-from face3dx.features import Gabor, LowDCT, LowDFT
+from face3dx.features import Gabor, LowDCT, LowDFT, PatchDCT
 
 
 @pytest.mark.parametrize(("shape", "k", "size"), [((23, 17), 5, 49), ((9, 11, 7), 3, 53)])
@@ -33,3 +34,13 @@ def test_gabor_ignores_brightness_and_with_a_floor_contrast():
     image = np.random.default_rng(0).random((1, 83, 65))
     assert_allclose(Gabor().transform(image + 3), Gabor().transform(image), atol=1e-4)
     assert_allclose(*(Gabor(floor=1e-6).transform(gain * image) for gain in (1, 3)), atol=1e-4)
+
+
+def test_patch_dct_is_scipys_on_each_patch():
+    image = np.random.default_rng(0).random((12, 15))
+    expected = [
+        scipy.fft.dctn(image[y : y + 8, x : x + 10], norm="ortho")[:2, :2].ravel()[1:]
+        for y in (0, 4)
+        for x in (0, 5)
+    ]
+    assert_allclose(PatchDCT(2, 3, 3).transform([image])[0], np.concatenate(expected), atol=1e-5)

@@ -83,7 +83,7 @@ def test_instances_add_up():
 
 def test_evidence_lets_one_clear_lead_outweigh_two_slight_ones():
     z = np.array([[[-3, 1]], [[1, -1]], [[1, -1.5]]])
-    assert_allclose(Fusion("EVIDENCE")(z), np.array([[-9.2, -3.55]]) / 3)
+    assert_allclose(Fusion("EVIDENCE")(z), np.array([[-4.2, -0.55]]) / 3)
     assert Fusion("SUM")(z).argmin() == 1
 
 

@@ -77,11 +77,11 @@ def test_a_miss_shows_the_nearest_of_a_persons_gallery_scans(people):
     assert miss.wrong_match == 3 and miss.true_match in (0, 1)
 
 
-def test_the_map_shows_a_bump_and_not_the_pose(face, ax):
+def test_the_map_shows_a_bump_and_not_the_pose(face, reshaped, ax):
     bump = np.linalg.norm(face.points[:, :2] - (30, 45), axis=1) < 8
     points = face.points + 4 * bump[:, None] * face.average.normals
     moved = Rotation.from_euler("y", 5, degrees=True).apply(points) + 3
-    other = replace(face, points=moved, seen=face.seen & (face.points[:, 1] > -50))
+    other = reshaped(points=moved, seen=face.seen & (face.points[:, 1] > -50))
     gaps = gaps_between(other, face)
     assert_allclose(gaps[other.seen], 4 * bump[other.seen], atol=0.4)
     assert np.isnan(gaps[~other.seen]).all()

@@ -9,12 +9,12 @@ from face3dx import representations as of
 
 
 @pytest.fixture
-def ball(face):
+def ball(face, reshaped):
     """A face in the shape of a ball of radius 120, which gets brighter towards the top."""
     x, y = face.average.points[:, :2].T
     points = np.c_[x, y, np.sqrt(120**2 - x**2 - y**2)].astype(np.float32)
     colors = np.outer(120 + y + y**3 / 20000, [1, 1, 1])
-    return replace(face, points=points, colors=colors, computed={})
+    return reshaped(points=points, colors=colors)
 
 
 def test_surface_representations_of_a_ball(ball):
@@ -42,13 +42,25 @@ def test_voxels_hold_the_manhattan_distance_to_the_face(face):
     )
 
 
-def test_profiles_follow_the_nose(ball):
+def test_profiles_follow_the_nose(ball, reshaped):
     depths = of.profiles(ball)
     assert len(depths) == 1557 and depths.max() == pytest.approx(120, abs=0.05)
-    shifted = replace(ball, points=ball.points + np.float32([2, -2, 0]), computed={})
+    shifted = reshaped(points=ball.points + np.float32([2, -2, 0]))
     assert np.median(np.abs(of.profiles(shifted) - depths)) < 0.02
 
 
 def test_each_is_computed_once_and_texture_needs_colour(face):
     assert of.depth_image(face) is of.depth_image(face)
-    assert of.texture_image(replace(face, colors=None, computed={})) is None
+    assert of.texture_image(replace(face, surface_colors=None)) is None
+
+
+def test_the_window_is_open_in_the_middle_and_shut_at_the_outline(face, reshaped):
+    raised = of.windowed_depth(reshaped(points=face.average.points + np.array([0, 0, 5])))
+    assert_allclose(raised[30:-30, 25:-25], 5, atol=1e-3)
+    assert not raised[[0, -1]].any() and not raised[:, [0, -1]].any()
+
+
+def test_relief_hardly_changes_when_one_side_is_hidden(face):
+    half = replace(face, surface=face.surface[face.surface[:, 0] > -12], surface_colors=None)
+    change = np.abs(of.relief(half) - of.relief(face))[10:-10, 15:-15]
+    assert np.median(change) < 0.15 < 0.2 * np.abs(of.relief(face))[10:-10, 15:-15].mean()

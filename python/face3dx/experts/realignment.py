@@ -87,12 +87,12 @@ class Realignment(PairwiseExpert):
         noises = np.array(
             [max(LEAST_NOISE, probe.noise, other.noise) for other in enrolled], np.float32
         )
-        gaps, turns, weights = np.stack([probe.laid_on(other) for other in enrolled], axis=1)
+        gaps, _, weights = forwards = np.stack([probe.laid_on(other) for other in enrolled], axis=1)
         backwards = [
-            _agreement(*other.laid_on(probe), noise)
+            _agreement(other.laid_on(probe), noise)
             for other, noise in zip(enrolled, noises, strict=True)
         ]
-        sums = _agreement(gaps, turns, weights, noises[:, None]) + np.array(backwards)
+        sums = _agreement(forwards, noises[:, None]) + np.array(backwards)
         distances = 1 - sums[:, :2] / np.maximum(sums[:, 2:], 2 * FEWEST_CELLS)
 
         detail = np.full(len(enrolled), np.nan)
@@ -104,8 +104,9 @@ class Realignment(PairwiseExpert):
         return np.column_stack([distances, detail])
 
 
-def _agreement(gaps: Array, turns: Array, weights: Array, noise: Array) -> Array:
+def _agreement(overlay: Array, noise: Array) -> Array:
     """Weighted sums of agreement in place, of agreement in slope, and of the weights."""
+    gaps, turns, weights = overlay
     turn = TURN * np.sqrt(noise)
     terms = weights / (1 + (gaps / GAP) ** 2), weights / (1 + turns / turn**2), weights
     return np.stack([term.sum(axis=-1) for term in terms], axis=-1)

@@ -3,7 +3,18 @@
 from face3dx.features.gabor import Gabor
 from face3dx.features.qr import QRNormalizer
 from face3dx.features.slopes import SlopeLDA
-from face3dx.features.spectra import LowDCT, LowDFT
+from face3dx.features.spectra import LowDCT, LowDFT, PatchDCT
 from face3dx.features.subspaces import ICA, LDA, NMF, PCA
 
-__all__ = ["ICA", "LDA", "NMF", "PCA", "Gabor", "LowDCT", "LowDFT", "QRNormalizer", "SlopeLDA"]
+__all__ = [
+    "ICA",
+    "LDA",
+    "NMF",
+    "PCA",
+    "Gabor",
+    "LowDCT",
+    "LowDFT",
+    "PatchDCT",
+    "QRNormalizer",
+    "SlopeLDA",
+]

@@ -6,6 +6,7 @@ A few coefficients are a thin matrix product along each axis, far cheaper than a
 from collections.abc import Callable
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from face3dx.arrays import Array, as_count, as_numbers
@@ -45,6 +46,33 @@ class LowDCT(GridStep):
             return (scale * np.cos(angles)).astype(np.float32)
 
         return _along_each_axis(X, self.k, cosines)
+
+
+class PatchDCT(GridStep):
+    """The lowest k × k DCT coefficients of each patch, where the patches overlap by half.
+
+    The patches are the cells of a grid of `rows` × `columns`, each joined to its neighbours below
+    and to the right. A patch's mean is left out, since a slight turn of the head changes it most.
+    """
+
+    def __init__(self, k: int = 3, rows: int = 6, columns: int = 5) -> None:
+        self.k = k
+        self.rows = rows
+        self.columns = columns
+
+    def transform(self, X: ArrayLike) -> Array:
+        images = as_numbers(X, "X", np.float32)
+        if images.ndim != 3:
+            raise InputError(f"X must have the shape (images, rows, columns), not {images.shape}")
+        down, across = (
+            size // as_count(cells, "rows and columns", least=2)
+            for size, cells in zip(images.shape[1:], (self.rows, self.columns), strict=True)
+        )
+        patches = sliding_window_view(images, (2 * down, 2 * across), axis=(1, 2))[
+            :, ::down, ::across
+        ]
+        spectra = LowDCT(self.k).transform(patches.reshape(-1, 2 * down, 2 * across))
+        return spectra[:, 1:].reshape(len(images), -1)
 
 
 def _along_each_axis(grids: ArrayLike, k: int, basis: Callable[[Array, int], Array]) -> Array:

@@ -11,6 +11,7 @@ PATCH = 40.0  # mm; its cut-off
 STIFFNESS = 0.05  # holds a landmark where the surface around it is too plain to place it
 ROBUST_SCALE = 3.0  # mm
 STEPS = 5
+RECESS = np.array([1, 1, 1, 1, 0, 0.5, 0.5])  # mm; corners lie in folds that a fitted surface spans
 
 
 def fit_landmarks(points: Array, average: AverageFace) -> Array:
@@ -36,4 +37,4 @@ def fit_landmarks(points: Array, average: AverageFace) -> Array:
     places = average.landmarks + shifts
     nearest = tree.query(places, n_jobs=1)[1]
     normals = average.normals[nearest]
-    return places + dots(points[nearest] - places, normals)[:, None] * normals
+    return places + (dots(points[nearest] - places, normals) - RECESS)[:, None] * normals

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from face3dx.arrays import Array
 from face3dx.registration import Face, once_per_face
-from face3dx.representations.images import depth_image, texture_image
+from face3dx.representations.images import depth_image, texture_image, windowed_depth
 from face3dx.representations.profile_set import profiles
 from face3dx.representations.surface import (
     gaussian_curvature,
@@ -30,6 +30,7 @@ REPRESENTATIONS: dict[str, Representation] = {
     "mean_curvature": mean_curvature,
     "gaussian_curvature": gaussian_curvature,
     "depth_image": depth_image,
+    "windowed_depth": windowed_depth,
     "texture_image": texture_image,
     "voxels": voxels,
     "profiles": profiles,
@@ -53,4 +54,5 @@ __all__ = [
     "shape_index",
     "texture_image",
     "voxels",
+    "windowed_depth",
 ]

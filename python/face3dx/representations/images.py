@@ -1,5 +1,7 @@
 """The face seen from the front, as images of a fixed size."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from face3dx.arrays import Array
@@ -7,6 +9,7 @@ from face3dx.geometry import rasterize
 from face3dx.registration import Face, once_per_face
 
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+FADE = 0.4  # of the way from the outline to the middle
 BLEND = 40.0  # mm
 
 
@@ -14,6 +17,19 @@ BLEND = 40.0  # mm
 def depth_image(face: Face) -> Array:
     """z in millimetres. Around the face, it is that of the average face."""
     return _draw(face, face.points[:, 2], face.average.depth_image)
+
+
+def windowed_depth(face: Face) -> Array:
+    """The depth less the average face's, fading to 0 at the outline, where the cheeks fall away."""
+    return (depth_image(face) - face.average.depth_image) * _window(
+        *face.average.settings.image_size
+    )
+
+
+@lru_cache(maxsize=4)
+def _window(rows: int, columns: int) -> Array:
+    outwards = np.hypot(np.linspace(-1, 1, rows)[:, None], np.linspace(-1, 1, columns))
+    return (np.sin(np.pi / 2 * np.clip((1 - outwards) / FADE, 0, 1)) ** 2).astype(np.float32)
 
 
 @once_per_face

@@ -18,10 +18,14 @@ COMPARISON_COLUMNS = ["Gain", "p over folds", "p over people"]
 
 
 class Panel:
-    def __init__(self, trials: Sequence[Trial]) -> None:
+    """The experts named `aside` are scored alone, and take no part in any ensemble."""
+
+    def __init__(self, trials: Sequence[Trial], aside: Iterable[str] = ()) -> None:
         self.trials = trials
-        self.names = [n for n in trials[0].experts if all(n in t.experts for t in trials)]
-        self.alone = {name: [t.ranks(name) == 1 for t in trials] for name in self.names}
+        heard = [n for n in trials[0].experts if all(n in t.experts for t in trials)]
+        self.alone = {name: [t.ranks(name) == 1 for t in trials] for name in heard}
+        self.aside = {name: self.alone.pop(name) for name in aside if name in heard}
+        self.names = list(self.alone)
         self.subjects = [trial.probe_subjects[trial.mated] for trial in trials]
         self._fusion: Fusion | None = None
         self._ensembles: list[Ensemble] = []

@@ -11,11 +11,13 @@ from face3dx.evaluation.identification import SHARED_AVERAGE
 from face3dx.evaluation.inputs import Inputs
 from face3dx.evaluation.protocols import Split, UnsupportedProtocol, splits_of
 from face3dx.evaluation.studies import published, tables_2008
+from face3dx.evaluation.studies.future_work import future_work_table
 from face3dx.evaluation.studies.panel import Panel
 from face3dx.evaluation.studies.tables import Study
 from face3dx.progress import track
 from face3dx.recognition import Model
 from face3dx.recognition.descriptions import describe_scans
+from face3dx.recognition.future_work import FUTURE_WORK, RIVALS
 from face3dx.recognition.papers import FRGC, PAPER_2008, PAPER_2008_LDA
 from face3dx.recognition.training import model_from
 from face3dx.scans import Dataset
@@ -29,7 +31,10 @@ ON_TRAINING = (
 
 def study_2008(inputs: Inputs, n_jobs: int | None) -> Study:
     result = Study("2008", "FRGC")
-    raw, learned = (preset.with_experts(*inputs.experts) for preset in (PAPER_2008, PAPER_2008_LDA))
+    raw, learned = (
+        preset.with_experts(*inputs.experts, *FUTURE_WORK)
+        for preset in (PAPER_2008, PAPER_2008_LDA)
+    )
     trained = len(inputs.training) > 0
     first = inputs.test
     if trained:
@@ -59,7 +64,9 @@ def study_2008(inputs: Inputs, n_jobs: int | None) -> Study:
     result.failures.extend(described.failures)
     folds = Folds(described, first.subjects, Model(raw, described.average), n_jobs)
     panels = {
-        name: Panel([folds.run(split) for split in track(splits, len(splits), f"Folds of {name}")])
+        name: Panel(
+            [folds.run(split) for split in track(splits, len(splits), f"Folds of {name}")], RIVALS
+        )
         for name, splits in protocols.items()
         if splits
     }
@@ -67,10 +74,11 @@ def study_2008(inputs: Inputs, n_jobs: int | None) -> Study:
         model = model_from(learned, described, first.subjects, n_jobs)
         trial = stream(last[0], inputs.test, learned, model, n_jobs)
         result.failures.extend(filter(None, trial.matches.errors))
-        panels["E1'"] = Panel([trial])
+        panels["E1'"] = Panel([trial], RIVALS)
     for name, panel in panels.items():
         result.notes.extend(f"{name}: {note}" for note in panel.trials[0].model.notes)
     tables_2008.fill(result, panels)
+    result.tables.append(future_work_table(panels))
     return result
 
 

@@ -1,0 +1,55 @@
+import numpy as np
+from numpy.testing import assert_allclose
+from scipy import ndimage
+from scipy.spatial.transform import Rotation
+
+from face3dx.arrays import unit_vectors
+from face3dx.geometry import Chart, blur
+
+CHART = Chart((1, 2, -50), 50, 1.5, 61, 71)
+MIDDLE = (slice(15, -15),) * 2
+
+
+def surface(radii):
+    points = CHART.centre + CHART.rays * radii[..., None]
+    normals = unit_vectors(np.cross(*np.gradient(points, axis=(0, 1))))
+    return np.dstack([points, np.ones(radii.shape), normals, 0 * radii]).astype(np.float32)
+
+
+def test_projection_undoes_the_rays():
+    places, radii = CHART.project(CHART.centre + 7 * CHART.rays)
+    assert_allclose(places, CHART.places, atol=1e-9)
+    assert_allclose(radii, 7)
+    assert_allclose(CHART.cells_at(places).ravel(), np.arange(61 * 71))
+
+
+def test_the_gap_between_two_spheres_and_a_hole():
+    inner, outer = (surface(np.full((61, 71), radius)) for radius in (50.0, 52.0))
+    outer[:, 36:] = 0
+    cells = inner[MIDDLE].reshape(-1, 8)
+    gaps, turns, weights = CHART.overlay(cells, cells, outer, [])
+    left = cells[:, 0] < 1.1
+    assert_allclose(weights, 1.0 * left, atol=1e-6)
+    assert_allclose(gaps, 2.0 * left, atol=0.01)
+    assert turns.max() < 1e-5
+
+
+def test_a_rigid_motion_is_undone():
+    x, y = np.moveaxis(CHART.places, 2, 0)
+    target = surface(50 + 3 * np.sin(x / 9) * np.cos(y / 7))
+    cells = target[MIDDLE].reshape(-1, 8).copy()
+    turn = Rotation.from_euler("xyz", (2, -1, 3), degrees=True)
+    cells[:, :3], cells[:, 4:7] = turn.apply(cells[:, :3]) + 1, turn.apply(cells[:, 4:7])
+    assert np.abs(CHART.overlay(cells, cells, target, [])[0]).max() > 1
+    assert np.abs(CHART.overlay(cells[::3], cells, target, [5] * 8)[0]).max() < 0.01
+
+
+def test_points_that_have_no_direction_or_no_value_are_left_out():
+    cells = np.ones((3, 8), np.float32)
+    cells[:, :3] = [CHART.centre, (1, 2, -99), (np.nan, 0, 0)]
+    assert not CHART.overlay(cells, cells, surface(np.full((61, 71), 50.0)), [1]).any()
+
+
+def test_blur_is_scipys():
+    image = np.random.default_rng(0).random((40, 30))
+    assert_allclose(blur(image, 2), ndimage.gaussian_filter(image, 2, mode="constant"), atol=1e-4)
