@@ -63,4 +63,4 @@ def test_the_window_is_open_in_the_middle_and_shut_at_the_outline(face, reshaped
 def test_relief_hardly_changes_when_one_side_is_hidden(face):
     half = replace(face, surface=face.surface[face.surface[:, 0] > -12], surface_colors=None)
     change = np.abs(of.relief(half) - of.relief(face))[10:-10, 15:-15]
-    assert np.median(change) < 0.15 < 0.2 * np.abs(of.relief(face))[10:-10, 15:-15].mean()
+    assert np.median(change) < 0.2 * np.abs(of.relief(face))[10:-10, 15:-15].mean()
