@@ -131,7 +131,12 @@ def test_one_person_gives_a_page_without_error_rates(people, tmp_path):
 
 
 def test_a_shortlist_has_curves_and_says_what_they_are(people, tmp_path):
-    result = fx.evaluate(people[:9], replace(fx.PRESETS["default"], shortlist=2))
+    subjects = people.subjects[:12].copy()
+    subjects[[2, 5]] = subjects[[5, 2]]
+    preset = replace(fx.PRESETS["default"], shortlist=2)
+    result = fx.evaluate(replace(people[:12], subjects=subjects), preset)
+    assert result.selection["best_n"][-1] == result.rank1 < 1
+    assert set(result.selection["experts"]) == set(result.experts)
     fx.save_report(result, tmp_path / "a.html")
     text = Page((tmp_path / "a.html").read_text(encoding="utf-8")).text
     assert result.verification is None and "Verification (DET)" in text and "2 nearest" in text

@@ -97,3 +97,8 @@ def test_a_result_reads_well_at_the_prompt_and_in_a_notebook(troubled, names):
     assert ["Fused", "58.3%"] in [line.split() for line in text.splitlines()]
     assert "<td>58.3%</td>" in page and "&lt;script&gt;" in page
     assert "<script" not in page and "<img" not in page and "\x1b" not in text + page
+
+
+def test_one_person_gives_no_narrow_interval(troubled):
+    rates = [group.rank1 for group in troubled.conditions["<i>"].values()]
+    assert {(rate.low, rate.high) for rate in rates} == {(0, 1)}

@@ -1,7 +1,6 @@
 """What other rules, and fewer experts, would have made of the same distances."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TypedDict
 
 import numpy as np
@@ -43,9 +42,9 @@ def selection_of(names: list[str], hits: Array, rule: str, best_n: list[float]) 
 
 
 def preset_selection(trials: Sequence[Trial]) -> Selection | None:
-    """Under the preset's own rule and weights. None if no expert scored every pair."""
+    """Under the preset's own rule and weights. None if no expert took part in every fold."""
     preset = trials[0].model.preset
-    if not (names := _full_experts(trials)):
+    if not (names := _voices(trials)):
         return None
     hits = np.array([np.concatenate([t.ranks(name) == 1 for t in trials]) for name in names])
     places = np.argsort(_best_first(hits))
@@ -57,7 +56,7 @@ def preset_selection(trials: Sequence[Trial]) -> Selection | None:
 
 def by_rule(trials: Sequence[Trial]) -> dict[str, float]:
     """Rank-1 with equal weights, under each rule that suits the preset's normaliser."""
-    names, model = _full_experts(trials), trials[0].model
+    names, model = _voices(trials), trials[0].model
     if len(names) < 2:
         return {}
     # A product needs distances from 0 to 1, and evidence needs z scores.
@@ -73,11 +72,9 @@ def _best_first(hits: Array) -> Array:
     return np.argsort(-hits.mean(axis=1), kind="stable")
 
 
-def _full_experts(trials: Sequence[Trial]) -> list[str]:
-    """Those with a say, but for the ones that saw only a shortlist."""
+def _voices(trials: Sequence[Trial]) -> list[str]:
+    """The experts that have a say in every fold."""
     preset = trials[0].model.preset
-    if shortlisted(trials):
-        preset = replace(preset, experts=preset.first_stage)
     heard = set.intersection(*(set(trial.experts) for trial in trials))
     return [name for name, weight in preset.weights.items() if weight and name in heard]
 
@@ -91,14 +88,18 @@ def shortlisted(trials: Sequence[Trial]) -> bool:
 def _rank1(
     trials: Sequence[Trial], names: list[str], fusion: Fusion, weights: list[Array]
 ) -> list[float]:
-    """For each list of weights, the mean over the folds."""
+    """For each list of weights, the mean over the folds. A shortlist stays as it was drawn up."""
     rates = np.zeros(len(weights))
+    size = trials[0].model.preset.shortlist if shortlisted(trials) else None
     for trial in trials:
         mated = np.flatnonzero(trial.mated)
         parts = len(mated) * len(trial.labels) * len(names) // MOST_FUSED + 1
         for rows in np.array_split(mated, min(parts, len(mated))):
             distances = {name: trial.matches.experts[name][rows] for name in names}
             opinions = fusion.opinions(normalized(trial.model, distances), trial.labels)
-            places = [ranks(fusion.pool(opinions, say), trial.genuine[rows]) for say in weights]
+            fused = trial.matches.fused[rows]
+            listed = fused <= np.sort(fused)[:, :size][:, -1:] if size else True
+            pooled = (np.where(listed, fusion.pool(opinions, say), np.inf) for say in weights)
+            places = [ranks(again, trial.genuine[rows]) for again in pooled]
             rates += np.equal(places, 1).sum(axis=1) / len(mated)
     return (rates / len(trials)).tolist()

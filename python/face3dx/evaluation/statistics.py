@@ -33,6 +33,8 @@ def bootstrap(
     with np.errstate(invalid="ignore", divide="ignore"):
         figures = [figure(sums) for sums in draws @ counts]
     low, high = np.nanquantile(figures, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
+    if subjects == 1:  # resampling one person changes nothing, which is not certainty
+        low, high = 0, 1
     value = figure(counts.sum(axis=0)) if value is None else value
     # Resampling cannot find an error that was never seen; the exact binomial bound can.
     unseen = 1 - ((1 - LEVEL) / 2) ** (1 / subjects)

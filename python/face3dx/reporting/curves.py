@@ -66,7 +66,15 @@ def plot_distributions(result: Evaluation, ax: Axes | None = None) -> Axes:
     ax.set_yscale("function", functions=(lambda y: np.sqrt(np.maximum(y, 0)), np.square))
     ax.set_yticks([tick for tick in (0, 1, 2, 5, 10, 25, 50, 100) if tick <= 1.1 * ax.dataLim.ymax])
     ax.set_ylim(0, 1.1 * ax.dataLim.ymax)
-    ax.legend(frameon=False, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 0.98))
+    ax.legend(
+        frameon=False,
+        ncols=2,
+        loc="lower center",
+        bbox_to_anchor=(0.45, 0.98),
+        fontsize="small",
+        handlelength=1,
+        columnspacing=1,
+    )
     return ax
 
 

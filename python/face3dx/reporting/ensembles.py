@@ -49,5 +49,5 @@ def plot_best_n(result: Evaluation | Selection, ax: Axes | None = None) -> Axes:
 def _selection(result: Evaluation | Selection) -> Selection:
     selection = result.selection if isinstance(result, Evaluation) else result
     if selection is None:
-        raise InputError("this plot needs an expert that scored every pair")
+        raise InputError("this plot needs an expert that took part in every fold")
     return selection

@@ -1,6 +1,7 @@
 """What page.html shows of a result."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,7 @@ def contents(result: Evaluation | Study, faces: bool) -> Section:
     # Scoring all pairs instead would change the ranks, and a report is of the run as it was.
     rated = replace(run, verification=verification(trials)) if two_stage else run
     failed = failed_scans(run.scores)
+    curve = partial(as_svg, width=3.6, height=3.2)
     return {
         "study": study,
         "run": rated,
@@ -46,9 +48,9 @@ def contents(result: Evaluation | Study, faces: bool) -> Section:
         "notes": [
             n for n in run.notes if not n.startswith(LEFT_OUT) and n != summaries.SHORTLISTED
         ],
-        "cmc": as_svg(curves.plot_cmc, run),
-        "det": rated.verification and as_svg(curves.plot_det, run),
-        "distributions": rated.verification and as_svg(curves.plot_distributions, run),
+        "cmc": curve(curves.plot_cmc, run),
+        "det": rated.verification and curve(curves.plot_det, run),
+        "distributions": rated.verification and curve(curves.plot_distributions, run),
         "experts": as_svg(comparisons.plot_experts, run, height=_height(len(run.experts) + 1)),
         "expert_table": summaries.expert_table(run),
         "rules": run.rules

@@ -12,7 +12,6 @@ from matplotlib.rcsetup import cycler
 
 from face3dx.reporting.style import BLUE, ORANGE
 
-WIDTH = 4.6  # inches, at which a plot's text can still be read on a phone
 NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 STYLE: Any = {
     "svg.fonttype": "none",  # the file is smaller, and the browser's fonts know more scripts
@@ -24,11 +23,14 @@ STYLE: Any = {
 }
 
 
-def as_svg(plot: Callable[..., object], *arguments: object, height: float = 3.4) -> str:
+def as_svg(
+    plot: Callable[..., object], *arguments: object, width: float = 4.6, height: float = 3.4
+) -> str:
+    """Sizes are in inches. Any wider, and the text would be too small on a phone."""
     file = io.BytesIO()
     with matplotlib.style.context(STYLE, after_reset=True), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure((WIDTH, height), layout="constrained")
+        figure = Figure((width, height), layout="constrained")
         plot(*arguments, figure.subplots())
         figure.savefig(
             file, format="svg", metadata=NO_METADATA, bbox_inches="tight", pad_inches=0.05

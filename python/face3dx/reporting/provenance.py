@@ -5,6 +5,8 @@ from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
+from sklearn import config_context
+
 from face3dx.display import Listing
 from face3dx.evaluation import Evaluation
 from face3dx.experts import Expert, PairwiseExpert
@@ -52,9 +54,10 @@ def expert_settings(result: Evaluation) -> Listing:
 
 def _method(expert: Expert | PairwiseExpert) -> str:
     if isinstance(expert, PairwiseExpert):
-        return f"pairwise: {type(expert).__name__}"
+        return f"pairwise: {expert.name}"
     source = getattr(expert.representation, "__name__", type(expert.representation).__name__)
-    steps = [" ".join(repr(step).split()) for step in expert.steps]
+    with config_context(print_changed_only=False):
+        steps = [" ".join(repr(step).split()) for step in expert.steps]
     return " → ".join([source, *steps, expert.metric])
 
 

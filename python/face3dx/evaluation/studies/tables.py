@@ -51,7 +51,8 @@ class Table(Displayed):
 
     @property
     def heading(self) -> str:
-        return self.title if self.name == "t-tests" else f"Table {self.name}. {self.title}"
+        numbered = self.name.isupper() or self.name[0].isdigit()
+        return f"Table {self.name}. {self.title}" if numbered else f"{self.name}: {self.title}"
 
     @property
     def listing(self) -> Listing:
