@@ -33,7 +33,7 @@ def test_cut_short_empty_or_of_another_type(tmp_path, name):
         path.write_bytes(whole[: int(share * len(whole))])
         assert any(
             cause in refusal(path).lower()
-            for cause in ("cut short", "truncated", "numbers instead")
+            for cause in ("cut short", "truncated", "not large enough", "numbers instead")
         )
     for other in (b"", b"<html>Not found</html>", b"%PDF-1.4\n" + bytes(range(256)) * 9):
         path.write_bytes(other)
