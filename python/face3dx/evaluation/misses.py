@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from face3dx.errors import Face3dxError
 from face3dx.evaluation.metrics import ranks
 from face3dx.evaluation.scores import Scores
 from face3dx.evaluation.trial import Trial
-from face3dx.recognition import Model
+from face3dx.recognition import Model, register
 from face3dx.recognition.matching import fuse
-
-LEFT_OUT = "Left out of the gallery: "
+from face3dx.scans import ScanLike
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,12 +53,23 @@ def _nearest_scan(trial: Trial, row: int, own: bool) -> int:
 
 def failed_scans(scores: Scores) -> dict[int, str]:
     """The reason for each gallery scan and probe that could not be used, by its number."""
-    reasons: dict[int, str] = {}
+    reasons = {
+        scan: error
+        for trial in scores.trials
+        for scan, error in zip(trial.split.probes.tolist(), trial.matches.errors, strict=True)
+        if error
+    }
     for trial in scores.trials:
-        left_out = trial.split.gallery[~trial.enrolled].tolist()
-        told = (note for note in trial.model.notes if note.startswith(LEFT_OUT))
-        for scan in left_out:
-            reasons.setdefault(scan, next(told, "could not be enrolled").removeprefix(LEFT_OUT))
-        errors = zip(trial.split.probes.tolist(), trial.matches.errors, strict=True)
-        reasons.update({scan: error for scan, error in errors if error})
+        for scan in trial.split.gallery[~trial.enrolled].tolist():
+            if scan not in reasons:
+                reasons[scan] = _why_not_enrolled(scores.data.scans.files[scan], trial.model)
     return dict(sorted(reasons.items()))
+
+
+def _why_not_enrolled(scan: ScanLike, model: Model) -> str:
+    """A trial keeps no reason for a gallery scan, so it is tried again."""
+    try:
+        register(scan, model)
+    except Face3dxError as error:
+        return str(error)
+    return "could not be enrolled"

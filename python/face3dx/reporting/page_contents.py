@@ -11,7 +11,7 @@ from face3dx.display import Listing
 from face3dx.errors import Face3dxError
 from face3dx.evaluation import Evaluation, Study, summaries
 from face3dx.evaluation.ensembles import Selection, shortlisted
-from face3dx.evaluation.misses import LEFT_OUT, Miss, failed_scans, worst_misses
+from face3dx.evaluation.misses import Miss, failed_scans, worst_misses
 from face3dx.evaluation.statistics import Estimate
 from face3dx.evaluation.verification import verification
 from face3dx.recognition import register
@@ -21,6 +21,7 @@ from face3dx.scans import Dataset
 
 MOST_MISSES = 8
 MOST_BARS = 24  # a condition with more values gets only its table
+SHOWN_ELSEWHERE = ("Left out of the gallery: ", summaries.SHORTLISTED)  # how such notes start
 
 Section = dict[str, Any]
 
@@ -45,9 +46,7 @@ def contents(result: Evaluation | Study, faces: bool) -> Section:
         "shortlist": trials[0].model.preset.shortlist if two_stage else None,
         "cards": _cards(rated),
         "figures": summaries.figure_table(rated),
-        "notes": [
-            n for n in run.notes if not n.startswith(LEFT_OUT) and n != summaries.SHORTLISTED
-        ],
+        "notes": [note for note in run.notes if not note.startswith(SHOWN_ELSEWHERE)],
         "cmc": curve(curves.plot_cmc, run),
         "det": rated.verification and curve(curves.plot_det, run),
         "distributions": rated.verification and curve(curves.plot_distributions, run),
