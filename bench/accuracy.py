@@ -56,10 +56,11 @@ def print_rank1(name, data, preset, model, details=False):
     failed = sum(probe.error is not None for probe in result.probes)
     print(f"  {name}: {result.rank1:.1%} ({low:.0%} to {high:.0%}), {failed} failed", flush=True)
     if result.verification:
-        print(f"    equal error rate: {result.verification.equal_error_rate}")
+        eer = result.verification.equal_error_rate
+        print(f"    equal error rate: {eer.value:.1%} ({eer.low:.1%} to {eer.high:.1%})")
     if details:
         print("    alone:", ", ".join(f"{e} {rate:.0%}" for e, rate in result.experts.items()))
-        print("    without:", ", ".join(without_each_expert(result.trials[0])))
+        print("    without:", ", ".join(without_each_expert(result.scores.trials[0])))
     for groups in result.conditions.values():
         print("   ", ", ".join(f"{value} {g.rank1.value:.0%}" for value, g in groups.items()))
 

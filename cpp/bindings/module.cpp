@@ -207,6 +207,16 @@ void bind_distances(py::module_& module) {
     return distances;
   });
 
+  module.def("byte_products", [](const Array<std::int8_t>& table, const Array<std::int8_t>& query) {
+    require(table.ndim() == 2 && table.shape(1) == query.size() && query.size() <= 1 << 16);
+    Array<float> products(table.shape(0));
+    without_gil([&] {
+      byte_products(table.data(), table.shape(0), rows<std::int8_t>(query),
+                    products.mutable_data());
+    });
+    return products;
+  });
+
   module.def("distance_matrix", [](const Array<float>& a, const Array<float>& b,
                                    const std::string& name, int threads) {
     require(a.ndim() == 2 && b.ndim() == 2 && a.shape(1) == b.shape(1));

@@ -3,6 +3,7 @@
 #include "table.hpp"
 
 #include "alignment.hpp"
+#include "byte_products.hpp"
 #include "field.hpp"
 #include "grid_distances.hpp"
 #include "nearest.hpp"
@@ -23,6 +24,7 @@ constinit const Table FACE3DX_TABLE = {
     .squared_l2 = row_distances<SquaredL2>,
     .sum_l2 = row_distances<SumL2>,
     .sum_cosine = row_distances<SumCosine>,
+    .byte_products = byte_products,
     .scan_lines = scan_lines,
     .spread_manhattan = spread_manhattan,
     .spread_euclidean = spread_euclidean,

@@ -129,6 +129,8 @@ struct Table {
   void (*squared_l2)(const RowTile&);
   void (*sum_l2)(const RowTile&);
   void (*sum_cosine)(const RowTile&);
+  void (*byte_products)(const std::int8_t* rows, std::int64_t count, int length,
+                        const std::int16_t* query, int padded_length, float* products);
   void (*scan_lines)(const std::uint8_t* occupied, std::int64_t lines, std::int64_t length,
                      float* distances);
   void (*spread_manhattan)(const GridTile&);

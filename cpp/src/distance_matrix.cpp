@@ -76,4 +76,13 @@ void distance_matrix(Rows a, Rows b, std::int64_t length, RowMetric metric, doub
   });
 }
 
+void byte_products(const std::int8_t* rows, std::int64_t count, std::span<const std::int8_t> query,
+                   float* products) {
+  constexpr int kWidest = 4 * kernels::kMaxLanes;  // bytes in a vector
+  std::vector<std::int16_t> padded(tiles_of(std::ssize(query), kWidest) * kWidest);
+  std::ranges::copy(query, padded.begin());
+  kernels::active().byte_products(rows, count, static_cast<int>(query.size()), padded.data(),
+                                  static_cast<int>(padded.size()), products);
+}
+
 }  // namespace face3dx

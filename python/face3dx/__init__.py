@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from face3dx.evaluation import evaluate, study
     from face3dx.experts import Expert
     from face3dx.fusion import Fusion
+    from face3dx.gallery import Decision, Gallery, RefusedError
     from face3dx.geometry import KDTree, curvature, distance_matrix, distance_transform, icp
     from face3dx.recognition import PRESETS, Model, Preset, Recognizer, load_model, register, train
     from face3dx.registration import Face, Registration
@@ -17,16 +18,19 @@ if TYPE_CHECKING:
 __all__ = [
     "PRESETS",
     "Dataset",
+    "Decision",
     "Expert",
     "Face",
     "Face3dxError",
     "Fusion",
+    "Gallery",
     "InputError",
     "KDTree",
     "Model",
     "NoFaceError",
     "Preset",
     "Recognizer",
+    "RefusedError",
     "Registration",
     "Scan",
     "curvature",
@@ -53,6 +57,7 @@ _PACKAGES = (
     "experts",
     "fusion",
     "recognition",
+    "gallery",
     "evaluation",
     "reporting",
 )

@@ -63,18 +63,23 @@ def check_output(path: PathLike, kind: str, recognise: Callable[[bytes], bool]) 
 
 
 @contextmanager
-def writing(path: PathLike) -> Iterator[IO[bytes]]:
-    """A file that only its owner can read, and that appears once it is complete."""
+def replacing(path: PathLike) -> Iterator[Path]:
+    """A scratch file that only its owner can read, which becomes `path` once it is complete."""
     target = Path(path).resolve()
     try:
         handle, name = tempfile.mkstemp(dir=target.parent, prefix=".face3dx-")
         try:
-            with os.fdopen(handle, "wb") as file:
-                yield file
-                file.flush()
-                os.fsync(handle)
+            yield Path(name)
+            os.fsync(handle)
             Path(name).replace(target)
         finally:
+            os.close(handle)
             Path(name).unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}").about(path) from error
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[IO[bytes]]:
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        yield file

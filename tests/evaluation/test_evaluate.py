@@ -34,7 +34,7 @@ def manifest(tmp_path, people, roles):
 def test_folds_give_what_a_recognizer_gives_even_from_disk(people, preset, monkeypatch):
     split = splits_of("E2", people)[1]
     expected = stream(split, people, preset, None, -1)
-    monkeypatch.setattr(descriptions, "MOST_IN_MEMORY", 1)
+    monkeypatch.setattr("face3dx.recognition.spool.MOST_IN_MEMORY", 1)
     described = descriptions.describe_scans(
         people.scans.files, preset.experts, expected.model.average, -1
     )

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 namespace face3dx {
 
@@ -20,5 +21,9 @@ struct Rows {
 // `length` is the number of floats in a row. Fills a.count x b.count distances.
 void distance_matrix(Rows a, Rows b, std::int64_t length, RowMetric metric, double* distances,
                      int threads);
+
+// The dot product of `query` with each of `count` rows, of at most 2^16 bytes.
+void byte_products(const std::int8_t* rows, std::int64_t count, std::span<const std::int8_t> query,
+                   float* products);
 
 }  // namespace face3dx

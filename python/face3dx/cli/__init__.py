@@ -7,6 +7,7 @@ import warnings
 import typer
 
 from face3dx.cli import commands
+from face3dx.cli import gallery_commands as gallery
 from face3dx.errors import Face3dxError
 
 app = typer.Typer(
@@ -18,6 +19,11 @@ app = typer.Typer(
 )
 for command in (commands.demo, commands.evaluate, commands.study, commands.train, commands.inspect):
     app.command()(command)
+for command in (gallery.enroll, gallery.identify, gallery.verify):
+    app.command()(command)
+app.command("list")(gallery.list_scans)
+for upkeep in (gallery.remove, gallery.rebuild, gallery.backup):
+    app.command()(upkeep)
 
 
 def main() -> None:

@@ -68,6 +68,7 @@ def evaluate(
     report: o.ReportFile = None,
     faces: o.Faces = False,
     jobs: o.Jobs = -1,
+    scheduler: o.Scheduler = None,
     json_file: o.JsonFile = None,
 ) -> None:
     """Identify each probe among the gallery, and print rank-1 and error rates."""
@@ -78,7 +79,7 @@ def evaluate(
     _check_report(report, faces)
     if scores:
         check_scores_output(scores)
-    with terminal.working():
+    with terminal.working(scheduler):
         result = fx.evaluate(
             fx.load_dataset(dataset, **reading),
             preset=preset,
@@ -108,6 +109,7 @@ def study(
     report: o.ReportFile = None,
     faces: o.Faces = False,
     jobs: o.Jobs = -1,
+    scheduler: o.Scheduler = None,
     json_file: o.JsonFile = None,
 ) -> None:
     """Run a paper's whole study, and print its tables with the published figures."""
@@ -115,7 +117,7 @@ def study(
 
     terminal.check_json_output(json_file, report)
     _check_report(report, faces)
-    with terminal.working():
+    with terminal.working(scheduler):
         result = fx.study(
             fx.load_dataset(dataset, **reading),
             paper,
@@ -152,6 +154,7 @@ def train(
     model: Annotated[Path, Argument(metavar="MODEL", help="The model file to write.")],
     preset: o.PresetName = None,
     jobs: o.Jobs = -1,
+    scheduler: o.Scheduler = None,
     json_file: o.JsonFile = None,
 ) -> None:
     """Learn a model from the scans with the role train or, if there are none, from all."""
@@ -160,7 +163,7 @@ def train(
 
     terminal.check_json_output(json_file, model)
     check_model_output(model)
-    with terminal.working():
+    with terminal.working(scheduler):
         data = fx.load_dataset(dataset, **reading).for_training()
         learned = fx.train(data.scans, data.subjects, preset or "default", jobs)
     learned.save(model)

@@ -32,6 +32,10 @@ ReportFile = Annotated[
     Path | None, Option("--report", metavar="FILE.html", help="Write a page of plots and tables.")
 ]
 Faces = Annotated[bool, Option("--faces", help="Draw the faces of the worst misses in the report.")]
+Scheduler = Annotated[
+    str | None,
+    Option("--scheduler", metavar="ADDRESS", help="Send the scans to this Dask cluster."),
+]
 Jobs = Annotated[int, Option("--jobs", metavar="N", help="Threads; -1 is every core.")]
 
 

@@ -56,8 +56,10 @@ class _Warnings(logging.Handler):
 
 
 @contextmanager
-def working() -> Iterator[None]:
+def working(scheduler: str | None = None) -> Iterator[None]:
     """Show progress bars, and a line for each scan that fails."""
+    from face3dx.recognition.cluster import connected
+
     handler = _Warnings()
     log.addHandler(handler)
     bars = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=err)
@@ -73,7 +75,7 @@ def working() -> Iterator[None]:
             bars.remove_task(task)
 
     try:
-        with showing_progress(display):
+        with showing_progress(display), connected(scheduler):
             yield
     finally:
         if bars.tasks:

@@ -21,8 +21,8 @@ from face3dx.evaluation.results import Evaluation, summarise
 from face3dx.evaluation.trial import Trial
 from face3dx.files import PathLike
 from face3dx.recognition import Model, Preset, as_preset
-from face3dx.recognition import train as train_model
 from face3dx.recognition.descriptions import describe_scans
+from face3dx.recognition.training import model_from
 from face3dx.registration import starting_face
 from face3dx.scans import Dataset
 from face3dx.scans.tables import as_key
@@ -79,7 +79,11 @@ def evaluate(
         model = replace(model, preset=preset)
     elif len(inputs.training):
         warnings += inputs.training_leaks()
-        model = train_model(inputs.training.scans, inputs.training.subjects, preset, n_jobs)
+        training = inputs.training
+        described = describe_scans(
+            training.scans.files, preset.experts, preset.registration, n_jobs
+        )
+        model = model_from(preset, described, training.subjects, n_jobs)
 
     if len(splits) == 1 and splits[0].pairs is None:
         trials, notes = [stream(splits[0], data, preset, model, n_jobs)], list[str]()

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
+from statistics import median
 from typing import cast
 
 import numpy as np
@@ -76,38 +78,39 @@ class Realignment(PairwiseExpert):
             gaps = surface.laid_on(_Surface(second))[0]
             image.flat[CELLS[surface.seen]] = gaps / (1 + (gaps / HAND) ** 4)
             rows += [image[ON_FACE], image[:, ::-1][ON_FACE]]
-        simulated = variations()[:, ON_FACE] * np.float32(
-            np.sqrt(SIMULATED_WORTH / len(variations()))
-        )
-        changes = np.vstack([simulated, *rows]) / np.float32(np.sqrt(SIMULATED_WORTH + len(rows)))
-        mixing = np.linalg.eigh(changes @ changes.T)[1][:, -MODES:]
-        return {"modes": mixing.T @ changes}
+        return {"modes": _main_modes(rows)} if rows else {}
 
     def compare(self, probe: _Surface, enrolled: Sequence[_Surface], learned: Learned) -> Array:
-        noises = np.array(
-            [max(LEAST_NOISE, probe.noise, other.noise) for other in enrolled], np.float32
-        )
+        # One scale for all, or a noisy scan would be forgiven more and so resemble everyone.
+        noise = max(LEAST_NOISE, probe.noise, median(other.noise for other in enrolled))
         gaps, _, weights = forwards = np.stack([probe.laid_on(other) for other in enrolled], axis=1)
-        backwards = [
-            _agreement(other.laid_on(probe), noise)
-            for other, noise in zip(enrolled, noises, strict=True)
-        ]
-        sums = _agreement(forwards, noises[:, None]) + np.array(backwards)
+        backwards = [_agreement(other.laid_on(probe), noise) for other in enrolled]
+        sums = _agreement(forwards, noise) + backwards
         distances = 1 - sums[:, :2] / np.maximum(sums[:, 2:], 2 * FEWEST_CELLS)
 
-        detail = np.full(len(enrolled), np.nan)
-        if "modes" in learned:
-            left = _without_variation(gaps, probe, learned["modes"]) / (DETAIL * noises[:, None])
-            detail = 1 - (weights / (1 + left**2)).sum(axis=1) / np.maximum(
-                weights.sum(axis=1), FEWEST_CELLS
-            )
-        return np.column_stack([distances, detail])
+        modes = learned["modes"] if learned else _simulated_modes()
+        left = _without_variation(gaps, probe, modes) / (DETAIL * noise)
+        detail = (weights / (1 + left**2)).sum(axis=1) / np.maximum(
+            weights.sum(axis=1), FEWEST_CELLS
+        )
+        return np.column_stack([distances, 1 - detail])
 
 
-def _agreement(overlay: Array, noise: Array) -> Array:
+def _main_modes(gaps: list[Array]) -> Array:
+    simulated = variations()[:, ON_FACE] * (SIMULATED_WORTH / len(variations())) ** 0.5
+    changes = np.vstack([simulated, *gaps]) / (SIMULATED_WORTH + len(gaps)) ** 0.5
+    return np.linalg.eigh(changes @ changes.T)[1][:, -MODES:].T @ changes
+
+
+@cache
+def _simulated_modes() -> Array:
+    return _main_modes([])
+
+
+def _agreement(overlay: Array, noise: float) -> Array:
     """Weighted sums of agreement in place, of agreement in slope, and of the weights."""
     gaps, turns, weights = overlay
-    turn = TURN * np.sqrt(noise)
+    turn = TURN * noise**0.5
     terms = weights / (1 + (gaps / GAP) ** 2), weights / (1 + turns / turn**2), weights
     return np.stack([term.sum(axis=-1) for term in terms], axis=-1)
 

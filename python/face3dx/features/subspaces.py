@@ -14,6 +14,8 @@ from sklearn.exceptions import ConvergenceWarning
 from face3dx.arrays import Array, as_count
 from face3dx.features.base import LinearStep, class_means
 
+MOST_DISCRIMINANTS = 160  # unless more are asked for
+
 
 class _Components:
     """The principal components of centred rows, from the smaller of their two Gram matrices."""
@@ -67,7 +69,11 @@ class LDA(LinearStep):
             shrunk = (1 - self.shrinkage) * energies.clip(0) + max(self.shrinkage, 1e-9) * sphere
             axes = axes / np.sqrt(shrunk / self.repeats_)
         whitened = means @ axes
-        size = None if self.n_components is None else as_count(self.n_components, "n_components")
+        size = (
+            MOST_DISCRIMINANTS
+            if self.n_components is None
+            else as_count(self.n_components, "n_components")
+        )
         return components.basis(axes @ _Components(whitened - whitened.mean(axis=0), size).basis())
 
 

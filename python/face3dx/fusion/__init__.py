@@ -2,7 +2,7 @@
 
 from face3dx.fusion.hierarchy import hierarchical
 from face3dx.fusion.normalizers import NORMALIZERS, ScoreRange, min_max, z_score
-from face3dx.fusion.opinions import confidence
+from face3dx.fusion.opinions import confidence, evidence
 from face3dx.fusion.ranking import after_shortlist, class_distances, nearest_class
 from face3dx.fusion.rules import RULES, Fusion
 
@@ -14,6 +14,7 @@ __all__ = [
     "after_shortlist",
     "class_distances",
     "confidence",
+    "evidence",
     "hierarchical",
     "min_max",
     "nearest_class",

@@ -49,3 +49,10 @@ def confidence(distances: Array) -> Array:
 
 def logarithms(distances: Array) -> Array:
     return np.log(np.maximum(distances, PRODUCT_FLOOR))
+
+
+def evidence(z: Array) -> Array:
+    """The log odds of a match grow with the square of its lead over the strangers, so an expert
+    that cannot tell these scans apart says little. The first deviation is what chance gives.
+    """
+    return 0.2 * z - np.minimum(z + 1, 0) ** 2

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from face3dx.arrays import Array, as_choice, as_count, as_length, as_numbers, median_of
 from face3dx.errors import InputError
-from face3dx.fusion.opinions import confidence, earned, logarithms
+from face3dx.fusion.opinions import confidence, earned, evidence, logarithms
 from face3dx.fusion.ranking import class_distances, class_sums
 
 TIE_BREAK = 1e-4  # small enough to change no order of votes
@@ -82,12 +82,7 @@ def _logarithms(fusion: Fusion, distances: Array, labels: Array) -> Array:
 
 
 def _evidence(fusion: Fusion, distances: Array, labels: Array) -> Array:
-    """For z scores. The log odds of a match grow with the square of its lead over the strangers,
-    so an expert that cannot tell these scans apart says little, whatever its weight. The first
-    deviation of a lead is what chance gives.
-    """
-    z = class_distances(distances, labels)
-    return 0.2 * z - np.minimum(z + 1, 0) ** 2
+    return evidence(class_distances(distances, labels))
 
 
 def _earned(fusion: Fusion, distances: Array, labels: Array, prizes: Array) -> Array:

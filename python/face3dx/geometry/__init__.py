@@ -5,7 +5,7 @@ from face3dx.geometry.charts import Chart
 from face3dx.geometry.cpu import instruction_set, instruction_sets, use_instruction_set
 from face3dx.geometry.grids import blur, distance_transform, rasterize, voxel_means
 from face3dx.geometry.kdtree import KDTree
-from face3dx.geometry.matrices import METRICS, distance_matrix
+from face3dx.geometry.matrices import METRICS, byte_products, distance_matrix
 from face3dx.geometry.poses import apply_pose, procrustes
 from face3dx.geometry.shape_finder import ShapeFinder
 from face3dx.geometry.surface import Patches, curvature, fit_patches
@@ -21,6 +21,7 @@ __all__ = [
     "ShapeFinder",
     "apply_pose",
     "blur",
+    "byte_products",
     "curvature",
     "distance_matrix",
     "distance_transform",

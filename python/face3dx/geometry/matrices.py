@@ -46,6 +46,11 @@ def distance_matrix(
     return distances
 
 
+def byte_products(rows: Array, query: Array) -> Array:
+    """The dot product of an int8 query with each int8 row, as float32."""
+    return _core.byte_products(rows, query)
+
+
 def _single_rows(rows: Array, origin: Array | None) -> Array:
     if origin is not None:
         rows = np.subtract(rows, origin, out=np.empty(rows.shape, np.float32))

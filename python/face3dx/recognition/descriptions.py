@@ -1,11 +1,7 @@
 """Faces as the experts describe them, before anything is learned."""
 
-import os
-import tempfile
-import threading
-import weakref
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from typing import Any
+from functools import partial
 
 import numpy as np
 
@@ -13,37 +9,53 @@ from face3dx.arrays import Array
 from face3dx.errors import InputError
 from face3dx.experts import Expert, PairwiseExpert
 from face3dx.recognition.batch import Failure, each_scan, read_and_locate
-from face3dx.registration import AverageFace, Crop, Registration, align, learn_average_face
+from face3dx.recognition.spool import Spool, Ticket
+from face3dx.registration import AverageFace, Crop, Face, Registration, align, learn_average_face
 from face3dx.scans import ScanLike
 
 AnyExpert = Expert | PairwiseExpert
 Description = dict[Hashable, Array | None]  # of one face, by each expert's source
 
-MOST_IN_MEMORY = 2**28  # bytes; the 2008 experts need 2 MB a face
-
 
 def describe(
-    scan: ScanLike | Crop, experts: Iterable[AnyExpert], average: AverageFace
-) -> Description:
+    scan: ScanLike | Crop, experts: Sequence[AnyExpert], average: AverageFace
+) -> list[Array | None]:
+    """In the order of the experts, whose sources cannot come back from another process."""
     face = align(scan if isinstance(scan, Crop) else read_and_locate(scan), average)
+    description = describe_face(face, experts)
+    return [description[expert.source] for expert in experts]
+
+
+def describe_face(face: Face, experts: Iterable[AnyExpert]) -> Description:
     distinct = {expert.source: expert for expert in experts}
     return {source: expert.describe(face) for source, expert in distinct.items()}
 
 
+def describe_each(
+    items: Sequence[ScanLike | Crop | Failure],
+    experts: Sequence[AnyExpert],
+    average: AverageFace,
+    title: str,
+    n_jobs: int | None,
+) -> Iterator[Description | Failure]:
+    sources = [expert.source for expert in experts]
+    for result in each_scan(
+        partial(describe, experts=experts, average=average), items, title, n_jobs
+    ):
+        yield result if isinstance(result, Failure) else dict(zip(sources, result, strict=True))
+
+
 class Described:
-    """Many scans' descriptions. Past a limit they move to a private, nameless temporary file."""
+    """Many scans' descriptions."""
 
     def __init__(self, average: AverageFace, results: Iterable[Description | Failure]) -> None:
         self.average = average
         self.errors: list[str | None] = []
-        self._file = tempfile.SpooledTemporaryFile(MOST_IN_MEMORY)  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
-        self._lock = threading.Lock()
-        self._entries: list[dict[Hashable, tuple[int, tuple[int, ...], Any]]] = []
+        self._spool = Spool()
+        self._entries: list[dict[Hashable, Ticket]] = []
         for result in results:
             self.errors.append(result.message if isinstance(result, Failure) else None)
-            arrays = {} if isinstance(result, Failure) else result
-            self._entries.append({key: self._put(a) for key, a in arrays.items() if a is not None})
+            self._entries.append({} if isinstance(result, Failure) else self._spool.put(result))
         self.usable: Array = np.array([error is None for error in self.errors], bool)
         if not self.usable.any():
             raise InputError(f"none of the scans can be used. The first: {self.errors[0]}")
@@ -55,27 +67,12 @@ class Described:
     def of(self, expert: AnyExpert, scans: Iterable[int]) -> Iterator[Array | None]:
         for scan in scans:
             entry = self._entries[scan].get(expert.source)
-            yield entry and self._get(*entry)
+            yield self._spool.get(entry) if entry else None
 
     def size(self, expert: AnyExpert, scans: Iterable[int]) -> int:
         """How many numbers `of` would give; 0 if the expert can describe none of the scans."""
         entries = (self._entries[scan].get(expert.source) for scan in scans)
-        return sum(int(np.prod(entry[1])) for entry in entries if entry)
-
-    def _put(self, array: Array) -> tuple[int, tuple[int, ...], Any]:
-        place = self._file.seek(0, os.SEEK_END)
-        try:
-            self._file.write(array.tobytes())
-        except OSError as error:
-            raise InputError(f"{error.strerror}. Set TMPDIR to a folder with room.") from error
-        return place, array.shape, array.dtype
-
-    def _get(self, place: int, shape: tuple[int, ...], dtype: Any) -> Array:
-        array = np.empty(shape, dtype)
-        with self._lock:
-            self._file.seek(place)
-            self._file.readinto(array.data)
-        return array
+        return sum(int(np.prod(entry.shape)) for entry in entries if entry)
 
 
 def average_of(
@@ -104,5 +101,4 @@ def describe_scans(
         average, crops = average_of([sources[i] for i in first], average, n_jobs)
         for i, crop in zip(first, crops, strict=True):
             items[i] = crop
-    results = each_scan(lambda item: describe(item, experts, average), items, "Registering", n_jobs)
-    return Described(average, results)
+    return Described(average, describe_each(items, experts, average, "Registering", n_jobs))

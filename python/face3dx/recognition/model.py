@@ -1,9 +1,10 @@
 """What is learned from training scans."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from face3dx.arrays import Array
 from face3dx.experts import Expert, PairwiseExpert
 from face3dx.experts.pairwise import Learned
 from face3dx.files import PathLike
@@ -12,6 +13,7 @@ from face3dx.recognition import model_file
 from face3dx.recognition.batch import read_and_locate
 from face3dx.recognition.preset import Preset
 from face3dx.recognition.presets import DEFAULT
+from face3dx.recognition.strangers import Stranger
 from face3dx.registration import AverageFace, Face, align, starting_face
 from face3dx.scans import ScanLike
 from face3dx.threads import one_blas_thread
@@ -27,11 +29,22 @@ class Model:
     learned: Mapping[str, Learned] = field(default_factory=dict)  # by pairwise expert
     subjects: Sequence[str] = ()  # whom it learned from, so that an evaluation can tell
     notes: Sequence[str] = ()  # where training had to depart from the preset
+    # For a gallery's calibration: some of those people, and (distances, people, people) among more.
+    strangers: Sequence[Stranger] = ()
+    stranger_pairs: Array | None = None
 
     @property
     def experts(self) -> list[Expert]:
         """Those of the first stage that are ready for use."""
         return [expert for expert in self.preset.first_stage if expert.name in self.fitted]
+
+    def without(self, subject: str) -> "Model":
+        """With neither the name nor the face of one of its people. What they taught it stays."""
+        return replace(
+            self,
+            subjects=[name for name in self.subjects if name != subject],
+            strangers=[person for person in self.strangers if person.subject != subject],
+        )
 
     def save(self, path: PathLike) -> None:
         """Write the model for its owner's eyes only. Only another model file is replaced."""

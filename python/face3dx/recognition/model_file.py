@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from sklearn.pipeline import make_pipeline
 
+from face3dx.arrays import Array
 from face3dx.errors import InputError
 from face3dx.experts import Edges, Expert, IcpBaseline, PairwiseExpert, Realignment
 from face3dx.experts.pairwise import Learned
@@ -15,6 +16,7 @@ from face3dx.fusion import Fusion, ScoreRange
 from face3dx.recognition import step_state
 from face3dx.recognition.archive import MOST_BYTES, read_archive, write_archive
 from face3dx.recognition.preset import Preset
+from face3dx.recognition.strangers import Stranger
 from face3dx.registration import AverageFace, Registration
 from face3dx.representations import REPRESENTATIONS
 
@@ -27,8 +29,14 @@ def check_model_output(path: PathLike) -> None:
     check_output(path, "a face3dx model", lambda start: start[30:].startswith(INDEX.encode()))
 
 
-def write(
-    path: PathLike,
+def write(path: PathLike, **fields: Any) -> None:
+    check_model_output(path)
+    with writing(path) as file:
+        write_to(file, **fields)
+
+
+def write_to(
+    file: IO[bytes],
     preset: Preset,
     average: AverageFace,
     fitted: Mapping[str, list[Any]],
@@ -36,8 +44,9 @@ def write(
     learned: Mapping[str, Learned],
     subjects: Sequence[str],
     notes: Sequence[str],
+    strangers: Sequence[Stranger],
+    stranger_pairs: Array | None,
 ) -> None:
-    check_model_output(path)
     content = {
         "format": FORMAT_VERSION,
         "preset": {
@@ -54,15 +63,23 @@ def write(
         "learned": {name: dict(arrays) for name, arrays in learned.items()},
         "subjects": list(subjects),
         "notes": list(notes),
+        "strangers": list(map(vars, strangers)),
+        "stranger_pairs": stranger_pairs,
     }
-    with writing(path) as file:
-        write_archive(file, INDEX, content)
+    write_archive(file, INDEX, content)
 
 
 def read(path: PathLike, own_experts: Sequence[Expert | PairwiseExpert]) -> dict[str, Any]:
+    with reading(path, "face3dx model"), checked_file(path, MOST_BYTES).open("rb") as file:
+        return read_from(file, path, own_experts)
+
+
+def read_from(
+    file: IO[bytes], path: PathLike, own_experts: Sequence[Expert | PairwiseExpert]
+) -> dict[str, Any]:
     """The fields of a `Model`."""
     own = {expert.name: expert for expert in own_experts}
-    with reading(path, "face3dx model"), checked_file(path, MOST_BYTES).open("rb") as file:
+    with reading(path, "face3dx model"):
         content = read_archive(file, INDEX, _check_version)
         stored = content["preset"]
         stored["experts"] = [_expert(entry, own) for entry in stored["experts"]]
@@ -83,6 +100,8 @@ def read(path: PathLike, own_experts: Sequence[Expert | PairwiseExpert]) -> dict
             "learned": content["learned"],
             "subjects": content["subjects"],
             "notes": content["notes"],
+            "strangers": [Stranger(**fields) for fields in content["strangers"]],
+            "stranger_pairs": content["stranger_pairs"],
         }
 
 

@@ -1,7 +1,6 @@
 """Closed-set identification, as a scikit-learn classifier of scans."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 from itertools import islice
 from typing import Any, Self
 
@@ -13,8 +12,8 @@ from face3dx.arrays import Array
 from face3dx.errors import Face3dxError, InputError
 from face3dx.experts import Expert, Templates
 from face3dx.fusion import nearest_class
-from face3dx.recognition.batch import Failure, as_subjects, each_scan
-from face3dx.recognition.descriptions import Description, describe, describe_scans
+from face3dx.recognition.batch import Failure, as_subjects
+from face3dx.recognition.descriptions import AnyExpert, Description, describe_each, describe_scans
 from face3dx.recognition.matching import Matches, match
 from face3dx.recognition.model import Model
 from face3dx.recognition.preset import Preset
@@ -125,10 +124,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         if not hasattr(self, "model_"):
             raise UnfittedError("call fit with the gallery first")
         sources, model = as_sources(probes), self.model_
-        work = partial(
-            describe, experts=[*model.experts, *model.preset.pairwise], average=model.average
-        )
-        results = each_scan(work, sources, "Matching", self.n_jobs)
+        experts: list[AnyExpert] = [*model.experts, *model.preset.pairwise]
+        results = describe_each(sources, experts, model.average, "Matching", self.n_jobs)
         with one_blas_thread():
             for _ in range(len(sources) // BATCH + 1):
                 batch = list(islice(results, BATCH))

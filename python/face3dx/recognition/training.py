@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,15 +14,20 @@ from face3dx.experts.pairwise import Learned, in_order_of_content
 from face3dx.fusion import ScoreRange
 from face3dx.progress import track
 from face3dx.recognition.batch import as_subjects
-from face3dx.recognition.descriptions import Described, describe_scans
+from face3dx.recognition.descriptions import AnyExpert, Described, describe_scans
 from face3dx.recognition.model import Model
 from face3dx.recognition.preset import Preset
 from face3dx.recognition.presets import as_preset
+from face3dx.recognition.samples import compare_all, prepare, templates_of
+from face3dx.recognition.strangers import SENSOR, Stranger
 from face3dx.scans import ScanLike, as_sources
 from face3dx.threads import in_threads, one_blas_thread, thread_count
 
+Item = TypeVar("Item")
+
 # Training scans whose pairs set the ranges; the cost is their square.
 MOST_SCORED, MOST_ALIGNED = 1000, 16
+MOST_PAIRED, MOST_KEPT = 64, 24  # people whose pairs, and whose faces, a model keeps for galleries
 MOST_NUMBERS = 2**28  # in the descriptions that are being learned from at one time
 
 
@@ -37,8 +43,36 @@ def train(
     """
     sources, preset = as_sources(scans), as_preset(preset)
     names = as_subjects(subjects, len(sources))
-    described = describe_scans(sources, preset.experts, preset.registration, n_jobs)
-    return model_from(preset, described, names, n_jobs)
+    described = describe_scans(sources, [*preset.experts, SENSOR], preset.registration, n_jobs)
+    model = model_from(preset, described, names, n_jobs)
+    with one_blas_thread():
+        return _with_strangers(model, described, names)
+
+
+def _with_strangers(model: Model, described: Described, subjects: Array) -> Model:
+    """One scan of each of some people, chosen by its content."""
+
+    def read(expert: AnyExpert, scan: int) -> Array | None:
+        return next(described.of(expert, [scan]))
+
+    scans = in_order_of_content(partial(read, SENSOR), np.flatnonzero(described.usable))
+    scans = _spread(list({subjects[scan]: scan for scan in reversed(scans)}.values()), MOST_PAIRED)
+    people = []
+    for scan in scans:
+        face = {e.name: rows for e in model.preset.experts if (rows := read(e, scan)) is not None}
+        sample = {e.name: face[e.name] for e in model.preset.pairwise if e.name in face}
+        sensor = np.asarray(read(SENSOR, scan))
+        people.append(
+            Stranger(str(subjects[scan]), sensor, templates_of(model, [face])[0] | sample)
+        )
+    pairs = compare_all(model, [prepare(model, person.sample) for person in people])
+    return replace(model, strangers=_spread(people, MOST_KEPT), stranger_pairs=pairs)
+
+
+def _spread(items: list[Item], most: int) -> list[Item]:
+    return [
+        items[i] for i in np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)
+    ]
 
 
 def model_from(preset: Preset, described: Described, subjects: Array, n_jobs: int | None) -> Model:
@@ -95,7 +129,7 @@ def _learn_pairwise(
 
     learned = expert.fit(read, labels)
     sample = in_order_of_content(read, np.arange(len(scans)))
-    sample = sample[:: -(-len(sample) // MOST_ALIGNED)]
+    sample = _spread(sample, MOST_ALIGNED)
     faces = list(map(read, sample))
     wanted = np.tri(len(faces), k=-1, dtype=bool)
     distances = expert.distances(faces, expert.templates(faces), wanted, learned, n_jobs)

@@ -26,7 +26,7 @@ def align(crop: Crop, average: AverageFace) -> Face:
         noise=crop.noise,
         spacing=crop.spacing,
         given_landmarks={name: apply_pose(pose, place) for name, place in crop.landmarks.items()},
-        face_from_scan=pose @ crop.crop_from_scan,
+        face_from_scan=pose @ crop.region_from_scan,
         average=average,
         name=crop.name,
     )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
@@ -20,6 +21,9 @@ class AverageFace:
     settings: Registration
     heights: Array  # the z of each point of the grid
     landmarks: Array  # (7, 3), in the order of LANDMARKS
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return AverageFace, (self.settings, self.heights, self.landmarks)  # without its caches
 
     @property
     def grid(self) -> Grid:

@@ -20,18 +20,30 @@ FEWEST_LANDMARKS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Crop:
+class Region:
+    """The face as it was measured, with a margin."""
+
     points: Array  # float32 millimetres
     colors: Array | None  # bytes; black where there is none
-    noise: float  # mm
-    spacing: float  # mm
-    crop_from_scan: Array  # 4×4, including the change of unit
-    landmarks: dict[str, Array]  # those that came with the scan, in the frame of the crop
+    region_from_scan: Array  # 4×4, including the change of unit
+    landmarks: dict[str, Array]  # those that came with the scan, in the frame of the region
     name: str | None
 
 
+@dataclass(frozen=True, eq=False)
+class Crop(Region):
+    """A region without its spikes."""
+
+    noise: float  # mm
+    spacing: float  # mm
+
+
 def locate(scan: Scan) -> Crop:
-    """Cut out the face, by the scan's landmarks if it has enough, and else by searching."""
+    return cleaned(cut_out(scan))
+
+
+def cut_out(scan: Scan) -> Region:
+    """By the scan's landmarks if it has enough, and else by searching."""
     try:
         if len(scan.points) < FEWEST_POINTS:
             raise NoFaceError(f"no face: there are only {len(scan.points)} points")
@@ -40,15 +52,21 @@ def locate(scan: Scan) -> Crop:
         points, colors = _cut(apply_pose(pose, scan.points), scan.colors)
     except Face3dxError as error:
         raise error.about(scan.name) from None
-    tree = KDTree(points)
+    places = {name: apply_pose(pose, place) for name, place in landmarks.items()}
+    return Region(points.astype(np.float32), colors, pose, places, scan.name)
+
+
+def cleaned(region: Region) -> Crop:
+    tree = KDTree(region.points)
     sound = without_spikes(tree)
+    colors = None if region.colors is None else region.colors.compress(sound, axis=0)
     return Crop(
-        points.compress(sound, axis=0).astype(np.float32),
-        None if colors is None else colors.compress(sound, axis=0),
+        region.points.compress(sound, axis=0),
+        colors,
+        region.region_from_scan,
+        region.landmarks,
+        region.name,
         *noise_and_spacing(tree),
-        crop_from_scan=pose,
-        landmarks={name: apply_pose(pose, place) for name, place in landmarks.items()},
-        name=scan.name,
     )
 
 

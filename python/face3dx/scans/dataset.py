@@ -27,6 +27,7 @@ class Dataset:
     roles: Array  # "train", "gallery" or "probe"
     paths: Array  # as the manifest gives them, or relative to the folder
     conditions: Mapping[str, Array]  # the manifest's other columns, or what a database's names say
+    has_roles: bool = True  # False if each subject's first scan was simply taken as the gallery
 
     def __len__(self) -> int:
         return len(self.scans)
@@ -39,6 +40,7 @@ class Dataset:
             self.roles[index],
             self.paths[index],
             conditions,
+            self.has_roles,
         )
 
     def with_role(self, role: str) -> "Dataset":
@@ -47,6 +49,12 @@ class Dataset:
     def for_training(self) -> "Dataset":
         """The scans with the role "train" or, if there are none, all of them."""
         return self.with_role("train") or self
+
+    def for_enrolment(self) -> "Dataset":
+        """The scans with the role "gallery" if a manifest gives roles, and else all of them."""
+        if self.has_roles and not self.with_role("gallery"):
+            raise InputError("the dataset has no scan with the role gallery")
+        return self.with_role("gallery") if self.has_roles else self
 
 
 def load_dataset(path: PathLike, **options: Any) -> Dataset:
@@ -82,6 +90,7 @@ def load_dataset(path: PathLike, **options: Any) -> Dataset:
         roles=np.array(list(_roles(rows)), dtype=object),
         paths=column("path"),
         conditions={name: column(name) for name in others},
+        has_roles=not path.is_dir() and any(row["role"] for row in rows),
     )
 
 

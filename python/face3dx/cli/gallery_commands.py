@@ -1,0 +1,239 @@
+"""The commands that work on a gallery."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option
+
+import face3dx as fx
+from face3dx.cli import options as o
+
+if TYPE_CHECKING:
+    from face3dx.gallery import Gallery, Result
+    from face3dx.scans import ScanFile
+
+GalleryPath = Annotated[Path, Argument(metavar="GALLERY", help="The gallery's file.")]
+Subject = Annotated[str, Argument(metavar="SUBJECT", help="An enrolled name.")]
+Frames = Annotated[
+    list[Path], Argument(metavar="SCAN...", help="One scan, or several frames of one attempt.")
+]
+Rate = Annotated[
+    float | None,
+    Option(
+        "--false-match-rate",
+        metavar="RATE",
+        help="For each decision; 0.01 is 1%. The gallery keeps it.",
+    ),
+]
+
+
+@o.reads_scans
+def enroll(
+    reading: dict[str, Any],
+    gallery: GalleryPath,
+    sources: Annotated[
+        list[Path],
+        Argument(metavar="DATASET | SCAN...", help="A dataset or, with --subject, scans."),
+    ],
+    subject: Annotated[str | None, Option(metavar="NAME", help="Whose scans these are.")] = None,
+    model: o.ModelFile = None,
+    rate: Rate = None,
+    force: Annotated[
+        bool, Option("--force", help="Even if unlike the subject's other scans.")
+    ] = False,
+    jobs: o.Jobs = -1,
+    scheduler: o.Scheduler = None,
+    json_file: o.JsonFile = None,
+) -> None:
+    """Add people to a gallery, which is made if need be. Exits with 2 if a scan was not added."""
+    from face3dx.cli import terminal
+    from face3dx.recognition import Failure
+    from face3dx.scans.formats import READERS, suffix_of
+
+    terminal.check_json_output(json_file, gallery)
+    if subject is not None:
+        scans, names = _files(sources, reading), [subject] * len(sources)
+    elif len(sources) > 1 or (
+        suffix_of(sources[0]) in READERS.keys() - {".csv", ".txt"} and sources[0].is_file()
+    ):
+        raise fx.InputError("name one dataset, or say whose scans these are with --subject NAME")
+    else:
+        data = fx.load_dataset(sources[0], **reading).for_enrolment()
+        scans, names = data.scans.files, list(data.subjects)
+    with terminal.working(scheduler):
+        opened = fx.Gallery(gallery, fx.load_model(model) if model else None, rate, jobs)
+        results = opened.enroll_all(scans, names, force)
+        state = _state(opened)
+
+    done = [result for result in results if not isinstance(result, Failure)]
+    failures = [result.message for result in results if isinstance(result, Failure)]
+    if terminal.deliver(
+        state | {"enrolled": list(map(asdict, done)), "failures": failures}, json_file
+    ):
+        added = sum(result.added for result in done)
+        again = f" {len(done) - added} had been enrolled before." if added < len(done) else ""
+        terminal.say(f"Scans added: {added}.{again}")
+        _say_state(state)
+    if failures:
+        raise fx.InputError(f"{len(failures)} of {len(results)} scans were not enrolled")
+
+
+@o.reads_scans
+def identify(
+    reading: dict[str, Any],
+    gallery: GalleryPath,
+    scans: Frames,
+    rate: Rate = None,
+    jobs: o.Jobs = -1,
+    json_file: o.JsonFile = None,
+) -> None:
+    """Say who this is, if they are enrolled."""
+    from face3dx.cli import terminal
+
+    terminal.check_json_output(json_file, gallery)
+    with terminal.working():
+        result = _existing(gallery, rate, jobs).identify(_files(scans, reading))
+    _deliver(result, json_file)
+
+
+@o.reads_scans
+def verify(
+    reading: dict[str, Any],
+    gallery: GalleryPath,
+    subject: Subject,
+    scans: Frames,
+    rate: Rate = None,
+    jobs: o.Jobs = -1,
+    json_file: o.JsonFile = None,
+) -> None:
+    """Say whether this is the subject. Exits with 0 for a match, and otherwise with 1."""
+    from face3dx.cli import terminal
+
+    terminal.check_json_output(json_file, gallery)
+    with terminal.working():
+        result = _existing(gallery, rate, jobs).verify(subject, _files(scans, reading))
+    _deliver(result, json_file)
+    if result.subject is None:
+        raise Exit(1)
+
+
+def list_scans(gallery: GalleryPath, json_file: o.JsonFile = None) -> None:
+    """List the enrolled people and their scans."""
+    from face3dx.cli import terminal
+
+    terminal.check_json_output(json_file, gallery)
+    with terminal.working():
+        opened = _existing(gallery)
+        scans, state = sorted(opened.scans(), key=lambda scan: scan.subject), _state(opened)
+    if terminal.deliver(state | {"scans": list(map(asdict, scans))}, json_file):
+        rows = [
+            (
+                s.subject,
+                s.id,
+                s.source or "",
+                s.enrolled[:10],
+                f"{s.quality.coverage:.0%}",
+                "yes" if s.color else "no",
+            )
+            for s in scans
+        ]
+        terminal.show_table(["Subject", "Scan", "File", "Enrolled", "Seen", "Colour"], rows)
+        _say_state(state)
+
+
+def remove(
+    gallery: GalleryPath,
+    subject: Subject,
+    scan: Annotated[
+        int | None, Option(metavar="ID", help="Only this scan, as list shows it.")
+    ] = None,
+    json_file: o.JsonFile = None,
+) -> None:
+    """Erase a person, or one of their scans, and whatever the gallery learned from it."""
+    from face3dx.cli import terminal
+
+    terminal.check_json_output(json_file, gallery)
+    with terminal.working():
+        removed = _existing(gallery).remove(subject, scan)
+    if terminal.deliver({"subject": subject, "removed": removed}, json_file):
+        terminal.say(f"Scans of {subject} erased: {len(removed)}. Any backups still hold them.")
+
+
+def rebuild(
+    gallery: GalleryPath,
+    model: o.ModelFile = None,
+    rate: Rate = None,
+    jobs: o.Jobs = -1,
+    json_file: o.JsonFile = None,
+) -> None:
+    """Make every template again from the stored faces, with a new model or as before."""
+    from face3dx.cli import terminal
+
+    terminal.check_json_output(json_file, gallery)
+    with terminal.working():
+        chosen = fx.load_model(model) if model else None
+        opened = _existing(gallery, rate, jobs)
+        opened.rebuild(chosen)
+        state = _state(opened)
+    if terminal.deliver(state, json_file):
+        _say_state(state)
+
+
+def backup(
+    gallery: GalleryPath,
+    copy: Annotated[Path, Argument(metavar="COPY", help="A new file.")],
+    json_file: o.JsonFile = None,
+) -> None:
+    """Copy a gallery, even while it is in use."""
+    from face3dx.cli import terminal
+
+    terminal.check_json_output(json_file, gallery, copy)
+    _existing(gallery).backup(copy)
+    if terminal.deliver({"gallery": str(gallery), "copy": str(copy)}, json_file):
+        terminal.say(f"Copied to {copy}")
+
+
+def _existing(path: Path, rate: float | None = None, jobs: int = -1) -> "Gallery":
+    from face3dx.gallery.database import is_unmade
+
+    if is_unmade(path):
+        raise fx.InputError("there is no such gallery. `face3dx enroll` makes one.").about(path)
+    return fx.Gallery(path, false_match_rate=rate, n_jobs=jobs)
+
+
+def _files(paths: list[Path], reading: dict[str, Any]) -> "list[ScanFile]":
+    from face3dx.scans import ScanFile
+
+    for name in ("color", "landmarks"):
+        if reading[name] and len(paths) > 1:
+            raise fx.InputError(
+                f"one --{name} file cannot serve several scans. Put each beside its scan."
+            )
+    return [ScanFile(path, reading) for path in paths]
+
+
+def _state(gallery: "Gallery") -> dict[str, Any]:
+    return {
+        "gallery": str(gallery.path),
+        "subjects": gallery.subjects(),
+        "false_match_rate": gallery.false_match_rate,
+        "lowest_rate": gallery.lowest_rate,
+    }
+
+
+def _say_state(state: dict[str, Any]) -> None:
+    from face3dx.cli import terminal
+    from face3dx.gallery.decisions import percent, too_few
+
+    rate, lowest = state["false_match_rate"], state["lowest_rate"]
+    terminal.say(f"People in {state['gallery']}: {len(state['subjects'])}.")
+    supported = f"The false-match rate is {percent(rate)}, and the data support {percent(lowest)}."
+    terminal.say(too_few(rate, lowest) if lowest > rate else supported)
+
+
+def _deliver(result: "Result", json_file: str | None) -> None:
+    from face3dx.cli import terminal
+
+    if terminal.deliver(result.as_dict(), json_file):
+        terminal.show(result.summary())

@@ -1,0 +1,105 @@
+"""The SQLite file: who may read it, which files are refused, and transactions that wait."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from face3dx.errors import InputError
+from face3dx.files import reading
+
+APPLICATION_ID = int.from_bytes(b"f3dx")
+FORMAT_VERSION = 1
+PAGE = 4096  # bytes
+LONGEST_WAIT, NAP = 600.0, 0.1  # seconds; SQLite's own wait cannot be interrupted, so it is short
+
+SCHEMA = (
+    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    # `code`, every blob but a region, and the pairs are a cache, which a rebuild makes again.
+    "CREATE TABLE scans (id INTEGER PRIMARY KEY AUTOINCREMENT, subject TEXT NOT NULL,"
+    " digest BLOB NOT NULL, details TEXT NOT NULL, noise REAL NOT NULL, spacing REAL NOT NULL,"
+    " code BLOB NOT NULL)",
+    "CREATE INDEX scans_by_subject ON scans (subject)",
+    "CREATE TABLE blobs (owner INTEGER NOT NULL, kind TEXT NOT NULL, padding BLOB NOT NULL,"
+    " data BLOB NOT NULL, UNIQUE (owner, kind))",
+    "CREATE TABLE pairs (later INTEGER, earlier INTEGER, distances BLOB NOT NULL,"
+    " PRIMARY KEY (later, earlier)) WITHOUT ROWID",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+
+
+def is_unmade(path: Path) -> bool:
+    with reading(path):
+        return not path.exists() or (path.is_file() and not path.stat().st_size)
+
+
+@contextmanager
+def transaction(path: Path, write: bool = False) -> Iterator[sqlite3.Connection]:
+    """One view of the file, on a connection of its own, which threads and `fork` cannot share.
+
+    The first write makes the file. The journal is SQLite's plain one, which goes at each commit:
+    a write-ahead log would keep a removed face for as long as any reader stayed.
+    """
+    if write and is_unmade(path):
+        with reading(path), suppress(FileExistsError):
+            os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
+    if not path.is_file():
+        raise InputError("is not a file" if path.exists() else "there is no such gallery").about(
+            path
+        )
+    try:
+        address = f"{path.resolve().as_uri()}?mode=rw"
+        with closing(sqlite3.connect(address, NAP, isolation_level=None, uri=True)) as connection:
+            _patiently(connection, "PRAGMA synchronous = FULL")
+            connection.execute(f"PRAGMA page_size = {PAGE}")
+            connection.execute("PRAGMA secure_delete = ON")
+            connection.execute("PRAGMA temp_store = MEMORY")
+            connection.execute("PRAGMA trusted_schema = OFF")
+            _patiently(connection, "BEGIN IMMEDIATE" if write else "BEGIN")
+            _check_or_make(connection, path, write)
+            yield connection
+            _patiently(connection, "COMMIT")
+    except sqlite3.Error as error:
+        raise InputError(_explain(error)).about(path) from error
+
+
+def _patiently(connection: sqlite3.Connection, statement: str) -> sqlite3.Cursor:
+    deadline = time.monotonic() + LONGEST_WAIT
+    while True:
+        try:
+            return connection.execute(statement)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+
+
+def _check_or_make(connection: sqlite3.Connection, path: Path, write: bool) -> None:
+    (tables,) = _patiently(connection, "SELECT count(*) FROM sqlite_master").fetchone()
+    (application,) = connection.execute("PRAGMA application_id").fetchone()
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if write and not tables and is_unmade(path):
+        with reading(path):
+            path.chmod(0o600)
+        for statement in SCHEMA:
+            connection.execute(statement)
+    elif application != APPLICATION_ID:
+        raise InputError("is not a face3dx gallery").about(path)
+    elif version > FORMAT_VERSION:
+        message = f"has format {version}, but this face3dx reads up to {FORMAT_VERSION}."
+        raise InputError(f"{message} Upgrade face3dx.").about(path)
+
+
+def _explain(error: sqlite3.Error) -> str:
+    causes = {
+        sqlite3.SQLITE_NOTADB: "is not a face3dx gallery, or its start is damaged",
+        sqlite3.SQLITE_CORRUPT: "is damaged. Restore it from a backup.",
+        sqlite3.SQLITE_FULL: "the disk is full, so the gallery was left as it was",
+        sqlite3.SQLITE_IOERR: "cannot be read or written. Is the disk full? Nothing was lost.",
+        sqlite3.SQLITE_BUSY: f"another process has held it for {LONGEST_WAIT:.0f} s",
+        sqlite3.SQLITE_READONLY: "it, or its folder, cannot be written to",
+        sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check who owns it and its folder.",
+    }
+    return causes.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"is damaged ({error})")

@@ -1,0 +1,132 @@
+"""Adding a scan: whether it is good enough, and whether it is the person that it is said to be."""
+
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from face3dx.errors import InputError
+from face3dx.gallery.records import Described, digest_of, face_in, region_arrays
+from face3dx.gallery.search import compare_with, shortlist
+from face3dx.gallery.store import Store
+from face3dx.gallery.view import View
+from face3dx.recognition import Model
+from face3dx.recognition.samples import templates_of
+from face3dx.registration import Quality, Region, cut_out
+from face3dx.scans import ScanLike, as_scan
+
+# The poorest scan that is enrolled. Lengths are in millimetres.
+LEAST_COVERAGE, MOST_NOISE, WIDEST_SPACING, WORST_FIT = 0.4, 2.8, 6.5, 8.5
+FULL_VIEW = 0.8  # of the face; with less, even one person's scans agree less
+# Leads over strangers: below the first two, a scan is somebody else's; at the last, it is theirs.
+UNLIKE, UNLIKE_IN_PART, SAME_FACE = 1.3, 0.0, 4.0
+RIVALS = 6  # the likeliest scans, which a new one is checked against
+
+
+class RefusedError(InputError):
+    """A scan was not enrolled, as it is too poor or is somebody else's."""
+
+
+@dataclass(frozen=True)
+class EnrolledScan:
+    id: int  # never used again for another scan
+    subject: str
+    source: str | None  # the name of its file
+    enrolled: str  # the time, in ISO 8601
+    color: bool
+    quality: Quality
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    subject: str
+    scan: int
+    added: bool  # False if the subject had this scan already
+    warnings: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Applicant:
+    """All that can be done for a scan before the gallery is locked."""
+
+    region: Region
+    digest: bytes
+    quality: Quality
+    described: Described
+
+    @classmethod
+    def of(cls, source: ScanLike, model: Model) -> "Applicant":
+        scan = as_scan(source)
+        region = cut_out(scan)
+        face = face_in(region, model.average)
+        if faults := _faults(face.quality, face.spacing):
+            raise RefusedError(f"too poor to enrol: {'; '.join(faults)}").about(scan.name)
+        return cls(region, digest_of(scan), face.quality, Described.of(face, model.preset))
+
+
+def _faults(quality: Quality, spacing: float) -> list[str]:
+    checks = (
+        (
+            quality.coverage < LEAST_COVERAGE,
+            f"only {quality.coverage:.0%} of the face is seen, not {LEAST_COVERAGE:.0%}",
+        ),
+        (
+            quality.noise > MOST_NOISE,
+            f"its noise is {quality.noise:.1f} mm, and at most {MOST_NOISE} mm will do",
+        ),
+        (
+            spacing > WIDEST_SPACING,
+            f"its points are {spacing:.1f} mm apart, and at most {WIDEST_SPACING} mm will do",
+        ),
+        (
+            quality.fit > WORST_FIT,
+            f"it is {quality.fit:.1f} mm from the shape of a face. Is the face covered?",
+        ),
+    )
+    return [message for fails, message in checks if fails]
+
+
+def check_identity(
+    view: View, store: Store, subject: str, applicant: Applicant, force: bool
+) -> list[str]:
+    """Refuses somebody else's scan unless it is forced, and gives warnings."""
+    if not view.ids:
+        return []
+    frames, own = [view.probe(applicant.described)], view.scans_of.get(subject, [])
+    found = compare_with(view, store, frames, [*own, *shortlist(view, frames, RIVALS)], rough=True)
+    leads = dict(zip(found.scans, found.leads.tolist(), strict=True))
+    same = SAME_FACE * (1 + 3 / len(found.sensors))  # a few strangers say less
+    rivals = sorted(
+        {view.rows[scan].subject for scan, lead in leads.items() if lead > same} - {subject}
+    )
+    if own and not force:
+        best = found.scans[found.best_of(own)]
+        views = [details["quality"]["coverage"] for _, _, details in store.details(subject)]
+        in_full = min(applicant.quality.coverage, max(views)) > FULL_VIEW
+        if leads[best] < (SAME_FACE / 2 if rivals else UNLIKE if in_full else UNLIKE_IN_PART):
+            instead = f", and does look like {rivals[0]}" if rivals else ""
+            raise RefusedError(
+                f"it does not look like {subject}{instead}. If it is, enrol it with force."
+            ).about(applicant.region.name)
+    return [f"{subject} looks like {rival}, who is enrolled too" for rival in rivals]
+
+
+def add(view: View, store: Store, subject: str, applicant: Applicant) -> int:
+    region, described = applicant.region, applicant.described
+    details = {
+        "source": region.name and Path(region.name).name,
+        "enrolled": datetime.now(UTC).isoformat(timespec="seconds"),
+        "color": region.colors is not None,
+        "quality": asdict(applicant.quality),
+    }
+    scan = store.add_scan(subject, applicant.digest, details, described.sensor)
+    templates = templates_of(view.model, [described.first_stage])[0]
+    store.put_arrays(scan, "region", region_arrays(region))
+    put_described(store, scan, described)
+    store.put_arrays(scan, "templates", templates)
+    store.set_code(scan, view.index.code_of(templates))
+    return scan
+
+
+def put_described(store: Store, scan: int, described: Described) -> None:
+    store.put_arrays(scan, "descriptions", described.first_stage)
+    store.put_arrays(scan, "surfaces", described.pairwise)

@@ -1,0 +1,261 @@
+"""The gallery's public face."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from face3dx.errors import Face3dxError, InputError, log
+from face3dx.files import PathLike, check_output, replacing
+from face3dx.fusion.calibration import lowest_rate
+from face3dx.gallery import enrolment, rebuilding
+from face3dx.gallery.arguments import Probe, as_model, as_name, as_rate, frames_of
+from face3dx.gallery.cohort import MOST_PEOPLE, MOST_SCANS, update_cohort
+from face3dx.gallery.database import is_unmade, transaction
+from face3dx.gallery.decisions import Result, decide, nobody_enrolled, supporting_people
+from face3dx.gallery.enrolment import Applicant, EnrolledScan, Enrolment
+from face3dx.gallery.models import blank_model, fingerprint, put_model, stored_model
+from face3dx.gallery.records import DESCRIPTIONS_VERSION, describe_alike, described_by
+from face3dx.gallery.store import Store
+from face3dx.gallery.view import View
+from face3dx.recognition import Failure, Model
+from face3dx.recognition.batch import as_subjects, each_scan
+from face3dx.registration import Quality
+from face3dx.scans import ScanLike, as_sources
+from face3dx.threads import one_blas_thread
+
+DEFAULT_RATE = 0.01
+
+
+class Gallery:
+    """Enrolled people in one SQLite file, which threads and processes may share.
+
+    The file is made by the first enrolment, or at once if a `model` or a `false_match_rate` is
+    given. It keeps both, so neither is needed again. The rate is that of one decision.
+    """
+
+    def __init__(
+        self,
+        path: PathLike,
+        model: Model | None = None,
+        false_match_rate: float | None = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.path, self.n_jobs = Path(path).absolute(), n_jobs
+        self._given, self._lock = as_model(model), threading.RLock()
+        self._view: View | None = None
+        rate = None if false_match_rate is None else as_rate(false_match_rate)
+        if is_unmade(self.path) and model is None and rate is None:
+            return
+        with self._opened(write=rate is not None or is_unmade(self.path)) as store:
+            if model and (
+                store.setting("model") is None
+                or fingerprint(stored_model(store, model)) != fingerprint(model)
+            ):
+                raise InputError(
+                    "was made with another model. Open it with none, or change to this one with"
+                    " `face3dx rebuild GALLERY --model FILE` or `Gallery(path).rebuild(model)`."
+                ).about(self.path)
+            if rate is not None:
+                store.set(false_match_rate=rate)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Drop what is held in memory. The file is open only during a call."""
+        self._view = None
+
+    @property
+    def false_match_rate(self) -> float:
+        if is_unmade(self.path):
+            return DEFAULT_RATE
+        with self._opened() as store:
+            return as_rate(store.setting("false_match_rate", DEFAULT_RATE))
+
+    @property
+    def lowest_rate(self) -> float:
+        """The lowest false-match rate that the enrolled people, or the model's, support."""
+        if is_unmade(self.path):
+            return 1.0
+        with self._viewed() as (view, _):
+            return lowest_rate(supporting_people(view))
+
+    def subjects(self) -> list[str]:
+        if is_unmade(self.path):
+            return []
+        with self._opened() as store:
+            return store.subjects()
+
+    def scans(self, subject: str | None = None) -> list[EnrolledScan]:
+        """Of one subject, or of all."""
+        if is_unmade(self.path):
+            return []
+        with self._opened() as store:
+            listed = store.details(None if subject is None else as_name(subject))
+            return [
+                EnrolledScan(scan, name, quality=Quality(**rest.pop("quality")), **rest)
+                for scan, name, rest in listed
+            ]
+
+    def enroll(self, subject: str, scan: ScanLike, force: bool = False) -> Enrolment:
+        """Add a scan, or raise `RefusedError`. `force` adds one unlike the subject's others."""
+        subject, model = as_name(subject), self._model()
+        with one_blas_thread():
+            return self._admit(subject, Applicant.of(scan, model), model, force)
+
+    def enroll_all(
+        self, scans: Iterable[ScanLike], subjects: Iterable[str], force: bool = False
+    ) -> list[Enrolment | Failure]:
+        """As `enroll`, in parallel. A scan that fails is logged, and the rest go on."""
+        sources, model = as_sources(scans), self._model()
+        names = list(map(as_name, as_subjects(subjects, len(sources))))
+        # Only what describes a face is sent to the workers.
+        bare = Model(model.preset, model.average)
+        results: list[Enrolment | Failure] = []
+        applicants = each_scan(partial(Applicant.of, model=bare), sources, "Enrolling", self.n_jobs)
+        for applicant, name in zip(applicants, names, strict=True):
+            try:
+                results.append(
+                    applicant
+                    if isinstance(applicant, Failure)
+                    else self._admit(name, applicant, model, force)
+                )
+            except enrolment.RefusedError as error:
+                log.warning("%s", error)
+                results.append(Failure(str(error)))
+        if any(isinstance(result, Enrolment) and result.added for result in results):
+            with self._viewed(write=True) as (view, store):
+                update_cohort(store, view.model, view.surfaces, afresh=True)
+        return results
+
+    def identify(self, probe: Probe, exhaustive: bool = False) -> Result:
+        """Who this is, if anyone. A list is several frames of one attempt, and gives one decision.
+
+        `exhaustive` compares every enrolled scan in full, not only a shortlist.
+        """
+        return self._decide(probe, None, exhaustive)
+
+    def verify(self, subject: str, probe: Probe) -> Result:
+        """Whether this is the subject."""
+        return self._decide(probe, as_name(subject), False)
+
+    def remove(self, subject: str, scan: int | None = None) -> list[int]:
+        """Erase a subject, or one of their scans, and what was learned from it. Gives the ids."""
+        subject = as_name(subject)
+        if is_unmade(self.path):
+            raise self._unknown(subject)
+        with self._opened(write=True) as store, one_blas_thread():
+            own = [number for number, _, _ in store.details(subject)]
+            if not own:
+                raise self._unknown(subject)
+            if scan is not None and scan not in own:
+                listed = ", ".join(map(str, own))
+                raise InputError(f"{subject} has no scan {scan!r}, only {listed}").about(self.path)
+            scans, model = own if scan is None else [int(scan)], stored_model(store, self._given)
+            store.erase(scans)
+            if scans == own and subject in model.subjects:
+                put_model(store, model := model.without(subject))
+                log.warning(
+                    "The model was trained on %s too. Train one without them, and rebuild.", subject
+                )
+            update_cohort(store, model, {})
+            store.new_epoch()
+        self.close()
+        return scans
+
+    def rebuild(self, model: Model | None = None) -> None:
+        """Make every template again from the stored faces: with a new model, or else as before."""
+        with self._opened() as store:
+            own = as_model(model) is None and store.setting("model") is None
+            chosen = model or (blank_model() if own else stored_model(store, self._given))
+        with one_blas_thread():
+            rebuilding.rebuild(self.path, chosen, own, self.n_jobs)
+        self._given = model or self._given
+        self.close()
+
+    def backup(self, copy: PathLike) -> None:
+        """Copy the gallery as it is at one moment, even while it is in use. Nothing is replaced."""
+        if Path(copy).exists():
+            raise InputError("exists, so it was kept. Choose another name.").about(copy)
+        check_output(copy, "a backup", lambda _: False)
+        with (
+            replacing(copy) as scratch,
+            transaction(self.path) as source,
+            closing(sqlite3.connect(scratch)) as target,
+        ):
+            source.backup(target, pages=4096, progress=lambda *_: None)  # a step lets Ctrl-C in
+
+    def _admit(self, subject: str, applicant: Applicant, model: Model, force: bool) -> Enrolment:
+        with self._viewed(write=True) as (view, store):
+            own = view.scans_of.get(subject, [])
+            for scan in own:
+                if view.rows[scan].digest == applicant.digest:
+                    return Enrolment(subject, scan, False, [])
+            if not describe_alike(model, view.model):  # it was rebuilt meanwhile
+                applicant = replace(applicant, described=described_by(view.model, applicant.region))
+            warnings = enrolment.check_identity(view, store, subject, applicant, force)
+            scan = enrolment.add(view, store, subject, applicant)
+            if (
+                (own[0] in view.cohort and len(own) < MOST_SCANS)
+                if own
+                else len(view.cohort) < MOST_PEOPLE
+            ):
+                update_cohort(store, view.model, view.surfaces)
+        for warning in warnings:
+            log.warning("%s", warning)
+        return Enrolment(subject, scan, True, warnings)
+
+    def _decide(self, probe: Probe, claimed: str | None, exhaustive: bool) -> Result:
+        model = self._model()
+        regions, faces = zip(*frames_of(probe, model, self.n_jobs), strict=True)
+        if is_unmade(self.path):
+            if claimed is None:
+                return nobody_enrolled(DEFAULT_RATE)
+            raise self._unknown(claimed)
+        with self._viewed() as (view, store):
+            rate = as_rate(store.setting("false_match_rate", DEFAULT_RATE))
+            if claimed is not None and claimed not in view.scans_of:
+                raise self._unknown(claimed)
+            if not view.ids:
+                return nobody_enrolled(rate)
+            if not describe_alike(model, view.model):
+                faces = tuple(described_by(view.model, region) for region in regions)
+            return decide(view, store, list(map(view.probe, faces)), rate, claimed, exhaustive)
+
+    def _model(self) -> Model:
+        if is_unmade(self.path):
+            return self._given or blank_model()
+        with self._viewed() as (view, _):
+            return view.model
+
+    @contextmanager
+    def _opened(self, write: bool = False) -> Iterator[Store]:
+        with self._lock, transaction(self.path, write) as connection:
+            store = Store(connection, self.path)
+            if write and store.setting("epoch") is None:
+                rebuilding.adopt(store, self._given or blank_model(), own=self._given is None)
+            yield store
+
+    @contextmanager
+    def _viewed(self, write: bool = False) -> Iterator[tuple[View, Store]]:
+        while True:
+            with self._opened(write) as store, one_blas_thread():
+                if store.setting("descriptions") == DESCRIPTIONS_VERSION:
+                    if self._view is None or self._view.epoch != store.setting("epoch"):
+                        self._view = View(store, self._given, self._view)
+                    self._view.catch_up(store)
+                    yield self._view, store
+                    return
+            log.warning("%s was made by another release, and is being rebuilt", self.path)
+            self.rebuild()
+
+    def _unknown(self, subject: str) -> Face3dxError:
+        return InputError(f"{subject} is not enrolled").about(self.path)

@@ -1,0 +1,165 @@
+"""What a gallery keeps, within one transaction."""
+
+import json
+import math
+import secrets
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from face3dx.arrays import Array
+from face3dx.errors import InputError
+from face3dx.gallery.database import PAGE
+
+GALLERY = 0  # the owner of the blobs that belong to no scan
+
+
+class Row(NamedTuple):
+    id: int
+    subject: str
+    digest: bytes
+    noise: float
+    spacing: float
+    code: bytes
+
+
+class Store:
+    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
+        self._run, self._connection, self.path = connection.execute, connection, path
+
+    def setting(self, name: str, default: Any = None) -> Any:
+        found = self._run("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
+        return self._parse(found[0]) if found else default
+
+    def set(self, **settings: Any) -> None:
+        values = [(name, json.dumps(value)) for name, value in settings.items()]
+        self._connection.executemany("REPLACE INTO settings VALUES (?, ?)", values)
+
+    def new_epoch(self) -> None:
+        """Tells every reader that more has changed than the addition of scans."""
+        self.set(epoch=secrets.token_hex(8))
+
+    def add_scan(
+        self, subject: str, digest: bytes, details: Mapping[str, Any], sensor: Array
+    ) -> int:
+        values = subject, digest, json.dumps(details), *map(float, sensor)
+        return (
+            self._run("INSERT INTO scans VALUES (NULL, ?, ?, ?, ?, ?, x'')", values).lastrowid or 0
+        )
+
+    def set_code(self, scan: int, code: bytes) -> None:
+        self._run("UPDATE scans SET code = ? WHERE id = ?", (code, scan))
+
+    def rows(self, after: int = 0) -> list[Row]:
+        columns = ", ".join(Row._fields)
+        return list(
+            map(
+                Row._make,
+                self._run(f"SELECT {columns} FROM scans WHERE id > ? ORDER BY id", (after,)),
+            )
+        )
+
+    def details(self, subject: str | None = None) -> Iterator[tuple[int, str, dict[str, Any]]]:
+        which, values = ("", ()) if subject is None else ("WHERE subject = ?", (subject,))
+        for scan, name, details in self._run(
+            f"SELECT id, subject, details FROM scans {which} ORDER BY id", values
+        ):
+            yield scan, name, self._parse(details)
+
+    def has(self, scan: int) -> bool:
+        return bool(self._run("SELECT 1 FROM scans WHERE id = ?", (scan,)).fetchone())
+
+    def subjects(self) -> list[str]:
+        return sorted(name for (name,) in self._run("SELECT DISTINCT subject FROM scans"))
+
+    def put(self, owner: int, kind: str, data: bytes) -> None:
+        """SQLite may leave stale copies of the start of a row behind, so that is only padding."""
+        checked = zlib.crc32(data).to_bytes(4) + data
+        self._run("REPLACE INTO blobs VALUES (?, ?, zeroblob(?), ?)", (owner, kind, PAGE, checked))
+
+    def get(self, owner: int, kind: str) -> memoryview:
+        found = self._run(
+            "SELECT data FROM blobs WHERE owner = ? AND kind = ?", (owner, kind)
+        ).fetchone()
+        data = memoryview(found[0] if found and isinstance(found[0], bytes) else b"?")
+        if zlib.crc32(data[4:]).to_bytes(4) != data[:4]:
+            if owner == GALLERY:
+                raise self.damaged(f"its {kind}")
+            lasting = kind == "region"
+            raise self.damaged(
+                f"the {kind} of scan {owner}", "Remove that scan" if lasting else "Rebuild it"
+            )
+        return data[4:]
+
+    def put_arrays(self, owner: int, kind: str, arrays: Mapping[str, Array]) -> None:
+        index = json.dumps([(name, a.dtype.str, a.shape) for name, a in arrays.items()]).encode()
+        self.put(
+            owner,
+            kind,
+            b"".join([len(index).to_bytes(4), index, *(a.tobytes() for a in arrays.values())]),
+        )
+
+    def arrays(self, owner: int, kind: str) -> dict[str, Array]:
+        data, arrays = self.get(owner, kind), {}
+        place = 4 + int.from_bytes(data[:4])
+        for name, dtype, shape in json.loads(bytes(data[4:place])):
+            arrays[name] = np.frombuffer(data, dtype, math.prod(shape), place).reshape(shape).copy()
+            place += arrays[name].nbytes
+        return arrays
+
+    def put_pairs(self, later: int, earlier: Sequence[int], distances: Array) -> None:
+        columns = distances.T.astype("<f4")
+        rows = [(later, scan, c.tobytes()) for scan, c in zip(earlier, columns, strict=True)]
+        self._connection.executemany("REPLACE INTO pairs VALUES (?, ?, ?)", rows)
+
+    def pairs(self, scans: Sequence[int], experts: int) -> Array:
+        """(experts, scans, scans), for the scans of the cohort."""
+        place = {scan: i for i, scan in enumerate(scans)}
+        marks = ", ".join("?" * len(scans))
+        rows = self._run(
+            f"SELECT * FROM pairs WHERE later IN ({marks}) AND +earlier IN ({marks})",
+            (*scans, *scans),
+        ).fetchall()
+        pairs = np.full((experts, len(scans), len(scans)), np.nan, np.float32)
+        try:
+            later, earlier = ([place[row[side]] for row in rows] for side in (0, 1))
+            values = np.frombuffer(b"".join(row[2] for row in rows), "<f4").reshape(-1, experts).T
+            pairs[:, later, earlier] = pairs[:, earlier, later] = values
+        except (KeyError, TypeError, ValueError) as error:
+            raise self.damaged("its calibration", "Rebuild it") from error
+        return pairs
+
+    def forget_pairs(self, scans: Iterable[int] | None = None) -> None:
+        if scans is None:
+            self._run("DELETE FROM pairs")
+        else:
+            self._connection.executemany(
+                "DELETE FROM pairs WHERE ? IN (later, earlier)", zip(scans)
+            )
+
+    def erase(self, scans: Sequence[int]) -> None:
+        """Deleted pages are zeroed, but a page that stays may hold stale copies of a row that has
+        moved. So the table with the names is emptied, and filled again without these scans.
+        """
+        self._connection.executemany("DELETE FROM blobs WHERE owner = ?", zip(scans))
+        self.forget_pairs(scans)
+        gone = {*scans}
+        kept = [row for row in self._run("SELECT * FROM scans") if row[0] not in gone]
+        self._run("DELETE FROM scans")
+        self._connection.executemany("INSERT INTO scans VALUES (?, ?, ?, ?, ?, ?, ?)", kept)
+
+    def damaged(self, what: str, way_out: str = "") -> InputError:
+        advice = f"{way_out}, or restore" if way_out else "Restore"
+        return InputError(f"{what} is damaged. {advice} the gallery from a backup.").about(
+            self.path
+        )
+
+    def _parse(self, text: str) -> Any:
+        try:
+            return json.loads(text)
+        except (TypeError, ValueError) as error:
+            raise self.damaged("a record") from error

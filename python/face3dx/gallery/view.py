@@ -1,0 +1,80 @@
+"""What a gallery holds in memory between calls, and keeps up to date with the file."""
+
+from collections import OrderedDict, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from face3dx.arrays import Array
+from face3dx.fusion.calibration import Calibration
+from face3dx.gallery.models import empty_index, stored_model
+from face3dx.gallery.records import Described
+from face3dx.gallery.store import Row, Store
+from face3dx.recognition import Model
+from face3dx.recognition.samples import Prepared, compare, compare_all, prepare, templates_of
+
+MOST_PREPARED = 300  # scans, at about 0.4 MB each
+
+
+class View:
+    """Valid for one epoch of the file, in which scans are only added."""
+
+    def __init__(self, store: Store, given: Model | None, before: "View | None") -> None:
+        self.epoch, self.build = store.setting("epoch"), store.setting("build")
+        self.model = stored_model(store, given)
+        self.weights = np.array(list(self.model.preset.weights.values()), float)
+        self.cohort: list[int] = store.setting("cohort", [])
+        self.index = empty_index(self.model)
+        self.ids: list[int] = []  # in the order of the index
+        self.rows: dict[int, Row] = {}
+        self.scans_of: dict[str, list[int]] = defaultdict(list)
+        self.strangers = [prepare(self.model, person.sample) for person in self.model.strangers]
+        pairs = self.model.stranger_pairs
+        self.model_calibration = None if pairs is None else Calibration(pairs, self.weights)
+        self._prepared: OrderedDict[int, Prepared] = OrderedDict()
+        self._calibrations: dict[tuple[int, ...], Calibration] = {}
+        # The cohort's pairwise descriptions, which only a rebuild changes.
+        kept = before.surfaces if before and before.build == self.build else {}
+        self.surfaces: dict[int, Prepared] = {
+            scan: kept[scan] for scan in self.cohort if scan in kept
+        }
+
+    def catch_up(self, store: Store) -> None:
+        added = store.rows(after=self.ids[-1] if self.ids else 0)
+        try:
+            self.index.extend([row.code for row in added])
+        except (TypeError, ValueError) as error:
+            raise store.damaged("its index", "Rebuild it") from error
+        for row in added:
+            self.ids.append(row.id)
+            self.rows[row.id] = row._replace(code=b"")
+            self.scans_of[row.subject].append(row.id)
+
+    def probe(self, face: Described) -> Prepared:
+        return prepare(self.model, templates_of(self.model, [face.first_stage])[0] | face.pairwise)
+
+    def prepared(self, store: Store, scan: int) -> Prepared:
+        if scan not in self._prepared:
+            sample = store.arrays(scan, "templates") | store.arrays(scan, "surfaces")
+            self._prepared[scan] = prepare(self.model, sample)
+            if len(self._prepared) > MOST_PREPARED:
+                self._prepared.popitem(last=False)
+        self._prepared.move_to_end(scan)
+        return self._prepared[scan]
+
+    def distances(self, frames: Sequence[Prepared], others: Sequence[Prepared]) -> Array:
+        """(experts, others): the mean over the frames that each expert has an opinion on."""
+        each = np.array([compare(self.model, frame, others) for frame in frames])
+        known = np.isfinite(each).sum(axis=0)
+        return np.nansum(each, axis=0) / np.where(known, known, np.nan)
+
+    def calibration(self, store: Store, members: Sequence[int] | None = None) -> Calibration:
+        """From the cohort, or some of it. Only pairwise distances are stored: the rest change."""
+        scans = tuple(self.cohort if members is None else members)
+        if scans not in self._calibrations:
+            pairs = store.pairs(scans, len(self.weights))
+            learned = compare_all(self.model, [store.arrays(scan, "templates") for scan in scans])
+            first_stage = len(self.model.preset.first_stage)
+            pairs[:first_stage] = learned[:first_stage]
+            self._calibrations[scans] = Calibration(pairs, self.weights)
+        return self._calibrations[scans]
