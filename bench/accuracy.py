@@ -14,7 +14,7 @@ import numpy as np
 
 import face3dx as fx
 from face3dx.evaluation.metrics import ranks
-from face3dx.geometry import voxel_means
+from face3dx.geometry import voxel_means_with
 from face3dx.recognition.matching import fuse
 from face3dx.scans import LazyScans, ScanFile, read_landmarks
 from face3dx.threads import in_threads
@@ -45,7 +45,7 @@ def colourless(scan):
 
 def cheap(scan, pixel=2.5, noise=1.5, step=4.0):
     """As a depth camera that looks along z would see it, in millimetres."""
-    seen = voxel_means(scan.points * (1, 1, pixel / 40), pixel, scan.points)
+    seen = voxel_means_with(scan.points * (1, 1, pixel / 40), scan.points, pixel)[1]
     errors = np.random.default_rng(len(seen)).normal(0, noise, len(seen))
     return fx.Scan(np.c_[seen[:, :2], step * np.rint((seen[:, 2] + errors) / step)])
 

@@ -24,7 +24,8 @@ RATES = (0.01, 0.001)
 
 def passes(result, rate, comparisons):
     """Whether the result would be a match at a rate no looser than its own."""
-    return result.subject is not None and result.score >= threshold(rate, comparisons)
+    supported = result.subject is not None and rate >= result.lowest_rate
+    return supported and result.score >= threshold(rate, comparisons)
 
 
 def main(manifest, parts, color):

@@ -102,9 +102,10 @@ void bind_neighbours(py::module_& module) {
   });
 
   module.def("voxel_means", [](const Doubles& points, const Doubles& values, double cell) {
-    require(points.size() == values.size());
-    return table_of(
-        without_gil([&] { return voxel_means(rows<Vec3>(points), rows<Vec3>(values), cell); }));
+    require(values.size() == 0 || points.size() == values.size());
+    const VoxelMeans means =
+        without_gil([&] { return voxel_means(rows<Vec3>(points), rows<Vec3>(values), cell); });
+    return py::make_tuple(table_of(means.points), table_of(means.values));
   });
 }
 
@@ -144,24 +145,25 @@ void bind_surfaces(py::module_& module) {
     });
   });
 
-  module.def("overlay",
-             [](const Array<float>& drivers, const Array<float>& source, const Array<float>& target,
-                std::array<double, 3> centre, double scale, const std::vector<double>& scales) {
-               require(target.ndim() == 3 && target.shape(2) * sizeof(float) == sizeof(Surfel));
-               const Chart chart = {{centre[0], centre[1], centre[2]},
-                                    scale,
-                                    static_cast<int>(target.shape(0)),
-                                    static_cast<int>(target.shape(1)),
-                                    reinterpret_cast<const Surfel*>(target.data())};
-               const py::ssize_t count = source.shape(0);
-               Array<float> measures({py::ssize_t{3}, count});
-               without_gil([&, gaps = measures.mutable_data()] {
-                 measure_on_chart(rows<Surfel>(source), chart,
-                                  align_to_chart(rows<Surfel>(drivers), chart, scales), gaps,
-                                  gaps + count, gaps + 2 * count);
-               });
-               return measures;
-             });
+  module.def("overlay", [](const Array<float>& drivers, const Array<float>& source,
+                           const Array<float>& target, std::array<double, 3> centre, double scale,
+                           const std::vector<double>& scales, const std::optional<Doubles>& start) {
+    require(target.ndim() == 3 && target.shape(2) * sizeof(float) == sizeof(Surfel));
+    const Chart chart = {{centre[0], centre[1], centre[2]},
+                         scale,
+                         static_cast<int>(target.shape(0)),
+                         static_cast<int>(target.shape(1)),
+                         reinterpret_cast<const Surfel*>(target.data())};
+    const py::ssize_t count = source.shape(0);
+    Array<float> measures({py::ssize_t{3}, count});
+    const Pose back = without_gil([&, gaps = measures.mutable_data()] {
+      const Pose pose =
+          align_to_chart(rows<Surfel>(drivers), chart, start ? pose_of(*start) : Pose{}, scales);
+      measure_on_chart(rows<Surfel>(source), chart, pose, gaps, gaps + count, gaps + 2 * count);
+      return pose.inverse();
+    });
+    return py::make_tuple(measures, table_of(std::vector{back}));
+  });
 
   py::class_<ShapeFinder>(module, "ShapeFinder")
       .def(py::init([](const Doubles& shape, const Doubles& voters, double reach) {

@@ -77,9 +77,9 @@ void for_each_pair(std::span<const Surfel> source, const Chart& chart, const Pos
 
 }  // namespace
 
-Pose align_to_chart(std::span<const Surfel> source, const Chart& target,
+Pose align_to_chart(std::span<const Surfel> source, const Chart& target, const Pose& start,
                     std::span<const double> scales) {
-  Pose pose;
+  Pose pose = start;
   for (const double scale : scales) {
     const float sharpness = static_cast<float>(1 / (scale * scale));
     Four by_turn[3] = {}, by_shift[6] = {};  // the rows of the normal equations, in two halves

@@ -175,7 +175,7 @@ bool grids_hold_what_was_put_in() {
   float image[3][5] = {};
   rasterize(corners, triangles, values, 3, 5, image[0]);
   const Cloud cube = cloud_of(999, in_cube);
-  return image[1][1] == 3 && image[2][4] == 7 && voxel_means(cube, cube, 1).size() == 8;
+  return image[1][1] == 3 && image[2][4] == 7 && voxel_means(cube, cube, 1).values.size() == 8;
 }
 
 bool a_shape_is_found_upside_down() {

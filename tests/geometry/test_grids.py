@@ -7,7 +7,7 @@ from scipy import ndimage
 from scipy.spatial.distance import cdist
 
 import face3dx as fx
-from face3dx.geometry import rasterize, voxel_means
+from face3dx.geometry import rasterize, voxel_means, voxel_means_with
 
 pytestmark = pytest.mark.usefixtures("each_instruction_set")
 
@@ -47,7 +47,7 @@ def test_empty_full_and_numeric_grids(metric):
 def test_voxel_means():
     points = [[0.2, 0.2, 0.2], [-0.5, 0, 0], [0.4, 0.6, 0.8]]
     assert_allclose(voxel_means(points, 1), [[0.3, 0.4, 0.5], [-0.5, 0, 0]])
-    assert_allclose(voxel_means(points, 1, np.eye(3)), [[0.5, 0, 0.5], [0, 1, 0]])
+    assert_allclose(voxel_means_with(points, np.eye(3), 1)[1], [[0.5, 0, 0.5], [0, 1, 0]])
 
 
 def test_rasterize_interpolates_the_nearest_triangle():

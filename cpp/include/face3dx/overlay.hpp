@@ -20,8 +20,8 @@ struct Chart {
   const Surfel* cells;
 };
 
-// One robust point-to-plane step for each scale, starting with the source where it is.
-Pose align_to_chart(std::span<const Surfel> source, const Chart& target,
+// One robust point-to-plane step for each scale, from the pose `start`.
+Pose align_to_chart(std::span<const Surfel> source, const Chart& target, const Pose& start,
                     std::span<const double> scales);
 
 // For each source surfel: how far the target lies above it, the squared difference between their

@@ -7,8 +7,12 @@
 
 namespace face3dx {
 
-// The mean of `values` (one for each point) in each occupied cell, in order of first appearance.
-// Cells have a corner at the origin.
-std::vector<Vec3> voxel_means(Points points, Points values, double cell);
+struct VoxelMeans {
+  std::vector<Vec3> points, values;
+};
+
+// The mean point in each occupied cell, in order of first appearance, and the mean of `values`,
+// of which there are none or one for each point. Cells have a corner at the origin.
+VoxelMeans voxel_means(Points points, Points values, double cell);
 
 }  // namespace face3dx

@@ -19,6 +19,7 @@ SCALES = (10, 6, 4, 3, 2)  # mm, of the robust alignment steps
 # Where two surfaces half agree: in millimetres; in radians, at 1 mm of noise; in units of noise.
 GAP, TURN, DETAIL = 1.8, 0.135, 0.85
 LEAST_NOISE = 0.3  # mm; even clean scans of one person differ
+BACKWARDS = 2  # the say of a driver of the enrolled scan, of which there is one in four cells
 FEWEST_CELLS = 60  # less shared surface than this counts as disagreement
 
 MODES, MOST_PAIRS = (
@@ -26,7 +27,7 @@ MODES, MOST_PAIRS = (
     500,
 )  # of variation that are learned, and the pairs of scans that teach them
 CELLS_PER_ERROR = 100  # what the modes leave is smooth, so neighbouring cells say the same
-FIT_SCALES = (8, 4, 2, 1.3, 1.3)  # mm, of the robust steps that fit the modes
+FIT_SCALES = (8, 3.5, 1.8, 1.3)  # mm, of the robust steps that fit the modes
 SIMULATED_WORTH = 150  # the simulated variations count as this many real pairs
 HAND = 8.0  # mm; a larger gap is no movement of the skin
 
@@ -43,9 +44,13 @@ class _Surface:
             cells.compress(m, axis=0) for m in (self.seen, self.seen & DRIVERS)
         )
 
-    def laid_on(self, other: "_Surface") -> Array:
-        """Gaps, turns and weights, for the cells that this one has."""
+    def laid_on(self, other: "_Surface") -> tuple[Array, Array]:
+        """Gaps, turns and weights, for the cells that this one has; and the way back."""
         return CHART.overlay(self.drivers, self.cells, other.chart, SCALES)
+
+    def laid_back_on(self, other: "_Surface", way_back: Array) -> Array:
+        """The same for the drivers alone, which from there need only the last step."""
+        return CHART.overlay(self.drivers, self.drivers, other.chart, SCALES[-1:], way_back)[0]
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,7 @@ class Realignment(PairwiseExpert):
         rows = []
         for first, second in islice(_pairs_of_one_person(read, labels), MOST_PAIRS):
             surface, image = _Surface(first), np.zeros(ON_FACE.shape, np.float32)
-            gaps = surface.laid_on(_Surface(second))[0]
+            gaps = surface.laid_on(_Surface(second))[0][0]
             image.flat[CELLS[surface.seen]] = gaps / (1 + (gaps / HAND) ** 4)
             rows += [image[ON_FACE], image[:, ::-1][ON_FACE]]
         return {"modes": _main_modes(rows)} if rows else {}
@@ -83,10 +88,14 @@ class Realignment(PairwiseExpert):
     def compare(self, probe: _Surface, enrolled: Sequence[_Surface], learned: Learned) -> Array:
         # One scale for all, or a noisy scan would be forgiven more and so resemble everyone.
         noise = max(LEAST_NOISE, probe.noise, median(other.noise for other in enrolled))
-        gaps, _, weights = forwards = np.stack([probe.laid_on(other) for other in enrolled], axis=1)
-        backwards = [_agreement(other.laid_on(probe), noise) for other in enrolled]
-        sums = _agreement(forwards, noise) + backwards
-        distances = 1 - sums[:, :2] / np.maximum(sums[:, 2:], 2 * FEWEST_CELLS)
+        overlays, ways_back = zip(*map(probe.laid_on, enrolled), strict=True)
+        gaps, _, weights = forwards = np.stack(overlays, axis=1)
+        backwards = [
+            _agreement(other.laid_back_on(probe, way_back), noise)
+            for other, way_back in zip(enrolled, ways_back, strict=True)
+        ]
+        sums = _agreement(forwards, noise) + BACKWARDS * np.array(backwards)
+        distances = 1 - sums[:, :2] / np.maximum(sums[:, 2:], FEWEST_CELLS)
 
         modes = learned["modes"] if learned else _simulated_modes()
         left = _without_variation(gaps, probe, modes) / (DETAIL * noise)

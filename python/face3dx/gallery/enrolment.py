@@ -4,6 +4,8 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+import numpy as np
+
 from face3dx.errors import InputError
 from face3dx.gallery.records import Described, digest_of, face_in, region_arrays
 from face3dx.gallery.search import compare_with, shortlist
@@ -94,7 +96,8 @@ def check_identity(
     frames, own = [view.probe(applicant.described)], view.scans_of.get(subject, [])
     found = compare_with(view, store, frames, [*own, *shortlist(view, frames, RIVALS)], rough=True)
     leads = dict(zip(found.scans, found.leads.tolist(), strict=True))
-    same = SAME_FACE * (1 + 3 / len(found.sensors))  # a few strangers say less
+    same = SAME_FACE * (1 + 5 / len(found.sensors))  # a few strangers say less
+    leads |= dict.fromkeys(view.scans_with(applicant.digest), np.inf)
     rivals = sorted(
         {view.rows[scan].subject for scan, lead in leads.items() if lead > same} - {subject}
     )

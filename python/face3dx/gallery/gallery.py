@@ -196,8 +196,8 @@ class Gallery:
     def _admit(self, subject: str, applicant: Applicant, model: Model, force: bool) -> Enrolment:
         with self._viewed(write=True) as (view, store):
             own = view.scans_of.get(subject, [])
-            for scan in own:
-                if view.rows[scan].digest == applicant.digest:
+            for scan in view.scans_with(applicant.digest):
+                if scan in own:
                     return Enrolment(subject, scan, False, [])
             if not describe_alike(model, view.model):  # it was rebuilt meanwhile
                 applicant = replace(applicant, described=described_by(view.model, applicant.region))

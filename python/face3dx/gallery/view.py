@@ -28,6 +28,7 @@ class View:
         self.ids: list[int] = []  # in the order of the index
         self.rows: dict[int, Row] = {}
         self.scans_of: dict[str, list[int]] = defaultdict(list)
+        self._by_digest: dict[bytes, list[int]] = defaultdict(list)
         self.strangers = [prepare(self.model, person.sample) for person in self.model.strangers]
         pairs = self.model.stranger_pairs
         self.model_calibration = None if pairs is None else Calibration(pairs, self.weights)
@@ -49,6 +50,10 @@ class View:
             self.ids.append(row.id)
             self.rows[row.id] = row._replace(code=b"")
             self.scans_of[row.subject].append(row.id)
+            self._by_digest[row.digest].append(row.id)
+
+    def scans_with(self, digest: bytes) -> list[int]:
+        return self._by_digest.get(digest, [])
 
     def probe(self, face: Described) -> Prepared:
         return prepare(self.model, templates_of(self.model, [face.first_stage])[0] | face.pairwise)

@@ -3,7 +3,13 @@
 from face3dx.geometry.alignment import IcpResult, icp
 from face3dx.geometry.charts import Chart
 from face3dx.geometry.cpu import instruction_set, instruction_sets, use_instruction_set
-from face3dx.geometry.grids import blur, distance_transform, rasterize, voxel_means
+from face3dx.geometry.grids import (
+    blur,
+    distance_transform,
+    rasterize,
+    voxel_means,
+    voxel_means_with,
+)
 from face3dx.geometry.kdtree import KDTree
 from face3dx.geometry.matrices import METRICS, byte_products, distance_matrix
 from face3dx.geometry.poses import apply_pose, procrustes
@@ -34,4 +40,5 @@ __all__ = [
     "rasterize",
     "use_instruction_set",
     "voxel_means",
+    "voxel_means_with",
 ]

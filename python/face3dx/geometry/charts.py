@@ -70,13 +70,18 @@ class Chart:
         return self.filled(sums / np.maximum(weights, 1e-6), np.minimum(weights, 1))
 
     def overlay(
-        self, drivers: Array, source: Array, target: Array, scales: Sequence[float]
-    ) -> Array:
+        self,
+        drivers: Array,
+        source: Array,
+        target: Array,
+        scales: Sequence[float],
+        start: Array | None = None,
+    ) -> tuple[Array, Array]:
         """Align the surfels `drivers` to a surface, one robust step for each scale.
 
         For the surfels `source`, moved likewise, it gives three rows: how far the target lies
-        above each, the squared difference of the normals, and the product of the weights.
+        above each, the squared difference of the normals, and the product of the weights. It also
+        gives the way back, as a `start` for laying the target on the source.
         """
-        return _core.overlay(
-            drivers, source, target, self.centre, 2 * self.radius / self.step, scales
-        )
+        scale = 2 * self.radius / self.step
+        return _core.overlay(drivers, source, target, self.centre, scale, scales, start)

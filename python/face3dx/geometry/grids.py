@@ -38,10 +38,15 @@ def distance_transform(
     return distances.swapaxes(last, -1).reshape(grid.shape)
 
 
-def voxel_means(points: ArrayLike, cell: float, values: ArrayLike | None = None) -> Array:
-    """The mean of the points, or of their (n, 3) values, in each occupied cube of a grid."""
+def voxel_means(points: ArrayLike, cell: float) -> Array:
+    """The mean of the points in each occupied cube of a grid."""
+    return voxel_means_with(points, np.empty((0, 3)), cell)[0]
+
+
+def voxel_means_with(points: ArrayLike, values: ArrayLike, cell: float) -> tuple[Array, Array]:
+    """Those, and the means of the points' (n, 3) values."""
     points = as_points(points, "points", allow_empty=True)
-    values = points if values is None else as_points(values, "values", allow_empty=True)
+    values = as_points(values, "values", allow_empty=True)
     return _core.voxel_means(points, values, max(1e-15, as_length(cell, "cell")))
 
 

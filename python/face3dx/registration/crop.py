@@ -6,7 +6,7 @@ import numpy as np
 
 from face3dx.arrays import Array, dots
 from face3dx.errors import Face3dxError, NoFaceError, log
-from face3dx.geometry import KDTree, apply_pose, voxel_means
+from face3dx.geometry import KDTree, apply_pose, voxel_means, voxel_means_with
 from face3dx.registration.cleaning import noise_and_spacing, without_spikes
 from face3dx.registration.finder import BEYOND_DOUBT, find_faces
 from face3dx.registration.from_landmarks import pose_from_landmarks
@@ -97,11 +97,11 @@ def _cut(points: Array, colors: Array | None) -> tuple[Array, Array | None]:
     relative = (points - CENTRE) / RADII
     near = dots(relative, relative) < 1
     points = points.compress(near, axis=0)
-    if colors is not None:
-        colors = np.rint(voxel_means(points, FINEST, colors.compress(near, axis=0))).astype(
-            np.uint8
-        )
-    points = voxel_means(points, FINEST)
+    if colors is None:
+        points = voxel_means(points, FINEST)
+    else:
+        points, means = voxel_means_with(points, colors.compress(near, axis=0), FINEST)
+        colors = np.rint(means).astype(np.uint8)
     if len(points) < FEWEST_POINTS:
         raise NoFaceError(f"too little of a face: there are only {len(points)} points on it")
     return points, colors

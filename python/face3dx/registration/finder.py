@@ -6,7 +6,15 @@ from functools import cache
 import numpy as np
 
 from face3dx.arrays import Array, lengths_of
-from face3dx.geometry import KDTree, Patches, ShapeFinder, apply_pose, fit_patches, voxel_means
+from face3dx.geometry import (
+    KDTree,
+    Patches,
+    ShapeFinder,
+    apply_pose,
+    fit_patches,
+    voxel_means,
+    voxel_means_with,
+)
 from face3dx.registration.anatomy import INSIDE_THE_HEAD, TYPICAL
 
 # Millimetres between samples, and the reach of the patches that give their normals.
@@ -24,7 +32,7 @@ REFINE_SCALES = (6, 5, 5, 4, 4, 4, 5)
 ROUNDS, LATER_ROUNDS = (16, 48, 128, 256, 512), (16,)
 MOST_FACES = 8
 SHORTLIST = 4
-BEYOND_DOUBT = 11.0
+HOPELESS, BEYOND_DOUBT = 4.0, 11.0
 # The evidence that a face needs, by the scan's roughness in millimetres: noise hides relief.
 ROUGHNESS, LEAST_EVIDENCE = (0.5, 0.85), (7.5, 4.8)
 
@@ -70,7 +78,7 @@ def _search(coarse: Patches, fine: Patches, seeds: Array, rounds: tuple[int, ...
             break
         shortlist = _distinct(*_finder().search(coarse, some, SEARCH_SCALES))
         for size in HEAD_SIZES:
-            if best.evidence <= BEYOND_DOUBT:
+            if size == 1 or HOPELESS < best.evidence <= BEYOND_DOUBT:
                 best = max(best, _refine(fine, shortlist, size), key=lambda face: face.evidence)
     return best
 
@@ -122,7 +130,7 @@ def _finder() -> ShapeFinder:
     head = KDTree(voxel_means(sheet.reshape(-1, 3), FINE))
 
     def sample(spacing: float, reach: float) -> Patches:
-        centres, sides = (voxel_means(sheet.reshape(-1, 3), spacing, v) for v in (None, outwards))
+        centres, sides = voxel_means_with(sheet.reshape(-1, 3), outwards, spacing)
         return fit_patches(head, centres, reach, sides, n_jobs=1)
 
     shape, voters = sample(3.0, FINE_REACH), sample(COARSE, COARSE_REACH)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from face3dx.arrays import Array
-from face3dx.geometry import KDTree, voxel_means
+from face3dx.geometry import KDTree, voxel_means_with
 from face3dx.registration import Face, once_per_face
 from face3dx.representations.unrolled import CHART, ON_FACE, POINT, WEIGHT, surfels
 
@@ -49,22 +49,25 @@ def pooled_edges(face: Face) -> Array | None:
 
 def _log_colors(face: Face) -> tuple[Array, Array] | None:
     """(3, rows, columns) logarithms on the fine chart, with gaps filled; and each cell's weight."""
-    if face.surface_colors is None or (lit := face.surface_colors.any(axis=1)).sum() < 4:
+    if face.surface_colors is None or not (lit := face.surface_colors.any(axis=1)).any():
         return None
     sight = face.line_of_sight
     squash = np.eye(3) - (1 - SQUASH) * np.outer(sight, sight)
     points, colors = face.surface.compress(lit, axis=0), face.surface_colors.compress(lit, axis=0)
-    samples = KDTree(voxel_means(points, FINE.step) @ squash)
-    shades = np.log(voxel_means(points, FINE.step, colors) + DARK, dtype=np.float32)
+    points, colors = voxel_means_with(points, colors, FINE.step)
+    samples, shades = KDTree(points @ squash), np.log(colors + DARK, dtype=np.float32)
 
+    if len(samples) < 4:
+        return None
     surface = surfels(face) * ON_FACE[..., None]
     known = _doubled(1.0 * (surface[..., WEIGHT] > 0))
     cells = known > 0.45
     between = _doubled(surface[..., :4])[cells] / known[cells, None]
-    distances, nearest = samples.query(between[:, POINT] @ squash, k=min(4, len(samples)), n_jobs=1)
+    distances, nearest = samples.query(between[:, POINT] @ squash, k=4, n_jobs=1)
     spacing = max(face.spacing, FINE.step)
     shares = np.exp(-0.5 * (distances**2 - distances[:, :1] ** 2) / (0.42 * spacing) ** 2)
-    blended = np.einsum("nk,nkc->cn", shares / shares.sum(axis=1)[:, None], shades[nearest])
+    shares = np.ascontiguousarray(shares.T, np.float32)
+    blended = (shares * shades.T.take(nearest.T, axis=1)).sum(axis=1) / shares.sum(axis=0)
 
     weights, image = np.zeros(cells.shape, np.float32), np.zeros((3, *cells.shape), np.float32)
     weights[cells] = between[:, WEIGHT] * (distances[:, 0] < 0.9 * spacing + 0.5)

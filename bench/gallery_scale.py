@@ -1,0 +1,119 @@
+"""Time a gallery at 100 people and at all of a manifest's, and its first stage beside faiss.
+
+usage: python bench/gallery_scale.py MANIFEST FOLDER [--only-enrol]
+
+The galleries are kept in FOLDER, so a second run only searches. The probes should be of the first
+100 people.
+"""
+
+import argparse
+import resource
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+import face3dx as fx
+from face3dx.gallery.index import Index
+
+SMALL, STEP = 100, 1000
+
+
+def enrol(path, data):
+    gallery = fx.Gallery(path)
+    ends = [end for end in (SMALL, 2 * SMALL, *range(STEP, len(data), STEP)) if end < len(data)]
+    done = len(gallery.subjects())
+    for first, end in zip([0, *ends], [*ends, len(data)], strict=True):
+        if end > done + SMALL / 2:
+            start, part = time.process_time(), data[first:end]
+            gallery.enroll_all(part.scans, part.subjects)
+            cost = (time.process_time() - start) / len(part)
+            print(
+                f"  enrolling people {first} to {end}: {1e3 * cost:.0f} ms of CPU each", flush=True
+            )
+
+
+def timed(call):
+    start = time.perf_counter()
+    result = call()
+    return time.perf_counter() - start, result
+
+
+def search(paths, probes):
+    galleries = [fx.Gallery(path, n_jobs=1) for path in paths]
+    files, cold = probes.scans.files, [[] for _ in paths]
+    runs = [[timed(lambda g=g, f=file: g.identify(f)) for g in galleries] for file in files]
+    for _ in range(3):
+        for path, times in zip(paths, cold, strict=True):
+            command = [sys.executable, "-m", "face3dx", "identify", path, files[0].path]
+            times.append(
+                timed(lambda c=command: subprocess.run(c, check=True, capture_output=True))[0]
+            )
+    for gallery, pairs, times in zip(galleries, zip(*runs, strict=True), cold, strict=True):
+        first = [result.candidates[0].subject for _, result in pairs] == probes.subjects
+        named = np.array([result.subject for _, result in pairs])
+        print(
+            f"{len(gallery.subjects())} people, {gallery.path.stat().st_size / 1e6:.0f} MB:"
+            f" warm {1e3 * np.median([seconds for seconds, _ in pairs]):.0f} ms, cold {min(times):.2f} s;"
+            f" rank-1 {first.mean():.1%}, named rightly {np.mean(named == probes.subjects):.1%},"
+            f" wrongly {np.mean(named.astype(bool) & (named != probes.subjects)):.1%}"
+        )
+    peaks = (
+        resource.getrusage(who).ru_maxrss >> 10
+        for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    )
+    print("Peak memory of this process, and of a command:", *peaks, "MiB", flush=True)
+    return first
+
+
+def against_exhaustive(path, probes, first):
+    """Only a probe that the shortlist gets wrong could gain from the exhaustive search."""
+    gallery, missed = fx.Gallery(path), probes[~first]
+    right = [
+        gallery.identify(scan, exhaustive=True).candidates[0].subject == subject
+        for scan, subject in zip(missed.scans, missed.subjects, strict=True)
+    ]
+    print(
+        f"Of {len(probes)} probes, {len(missed)} are missed; the exhaustive search finds {sum(right)}"
+    )
+
+
+def first_stage(size=1_000_000, length=160):
+    import faiss
+
+    faiss.omp_set_num_threads(1)
+    rng, names = np.random.default_rng(0), "abc"
+    index, flat = (
+        Index(dict.fromkeys(names, length), dict.fromkeys(names, 1)),
+        faiss.IndexFlatIP(3 * length),
+    )
+    for _ in range(10):
+        codes = rng.integers(-127, 128, (size // 10, 3 * length), np.int8)
+        index.extend(list(map(bytes, codes)))
+        flat.add(codes.astype(np.float32))
+    query = rng.standard_normal((3, length), np.float32)
+    calls = (
+        lambda: index.nearest([dict(zip(names, query, strict=True))], 400),
+        lambda: flat.search(query.reshape(1, -1), 400),
+    )
+    ours, theirs = np.min([[timed(call)[0] for call in calls] for _ in range(5)], axis=0)
+    print(f"First stage over {size:,} templates: {1e3 * ours:.0f} ms; faiss {1e3 * theirs:.0f} ms")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("manifest", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--only-enrol", action="store_true")
+    given = parser.parse_args()
+    data = fx.load_dataset(given.manifest, landmarks=False)
+    people, probes = data.with_role("gallery"), data.with_role("probe")
+    paths = given.folder / "small.db", given.folder / "large.db"
+    enrol(paths[0], people[:SMALL])
+    enrol(paths[1], people)
+    if not given.only_enrol:
+        probes = probes[np.isin(probes.subjects, people.subjects[:SMALL])]
+        against_exhaustive(paths[1], probes, search(paths, probes))
+        first_stage()
