@@ -56,7 +56,8 @@ def search(paths, probes):
         named = np.array([result.subject for _, result in pairs])
         print(
             f"{len(gallery.subjects())} people, {gallery.path.stat().st_size / 1e6:.0f} MB:"
-            f" warm {1e3 * np.median([seconds for seconds, _ in pairs]):.0f} ms, cold {min(times):.2f} s;"
+            f" warm {1e3 * np.median([seconds for seconds, _ in pairs]):.0f} ms,"
+            f" cold {min(times):.2f} s;"
             f" rank-1 {first.mean():.1%}, named rightly {np.mean(named == probes.subjects):.1%},"
             f" wrongly {np.mean(named.astype(bool) & (named != probes.subjects)):.1%}"
         )
@@ -75,9 +76,7 @@ def against_exhaustive(path, probes, first):
         gallery.identify(scan, exhaustive=True).candidates[0].subject == subject
         for scan, subject in zip(missed.scans, missed.subjects, strict=True)
     ]
-    print(
-        f"Of {len(probes)} probes, {len(missed)} are missed; the exhaustive search finds {sum(right)}"
-    )
+    print(f"{len(missed)} of {len(probes)} are missed; the exhaustive search finds {sum(right)}")
 
 
 def first_stage(size=1_000_000, length=160):

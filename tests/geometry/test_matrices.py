@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 import face3dx as fx
-from face3dx.geometry import METRICS
+from face3dx.geometry import METRICS, byte_products
 
 pytestmark = pytest.mark.usefixtures("each_instruction_set")
 
@@ -76,3 +76,9 @@ def test_any_bad_value_raises(metric, bad, side, count):
 
 def test_no_rows():
     assert fx.distance_matrix(np.ones((0, 4)), np.ones((3, 4))).shape == (0, 3)
+
+
+@given(count=st.integers(1, 9), length=st.integers(1, 300))
+def test_byte_products_are_exact(count, length):
+    rows = np.random.default_rng(length).integers(-128, 128, (count, length), np.int8)
+    assert_array_equal(byte_products(rows, rows[0]), rows.astype(int) @ rows[0].astype(int))

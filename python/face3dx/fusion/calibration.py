@@ -16,8 +16,8 @@ LEAST_SPREAD = 0.03  # of those logarithms; a few strangers can agree by acciden
 PRIOR_STRANGERS = 20  # the pairs' spread counts as much as this many of the probe's own strangers
 CONVICTION = 0.5  # how much more than its lead a sure expert counts, as in the rule EVIDENCE
 NO_STRANGER, SAME_FACE = 3.5, 5.5  # leads that say a stranger may be, or is, the same person
-TAIL = 0.1  # of the pairs, to which the tail is fitted
-MARGIN = 0.25  # the tail is widened by this, over the root of the number of people
+TAIL = 2  # leads for each person, or 1% of all, to which the tail is fitted
+MARGIN, FEW_MARGIN = 0.03, 0.25  # widen the tail; the second, over the root of the number of people
 
 
 class Calibration:
@@ -30,7 +30,10 @@ class Calibration:
         usual = _mean(self._rows.reshape(len(pairs), -1))
         self._offsets = NEAR_ZERO * np.where(usual > 0, usual, 1)
         logs = np.log(self._rows + self._offsets[:, None])
-        spreads = _mean(((logs - _mean(logs)) ** 2).reshape(len(pairs), -1))
+        squares = ((logs - _mean(logs)) ** 2).reshape(len(pairs), -1)
+        spreads = _mean(squares)
+        for _ in range(2):  # without twins
+            spreads = _mean(np.where(squares < 16 * spreads, squares, np.nan))
         self._variances = spreads if self.people > FEWEST_STRANGERS + 1 else np.nan * spreads
 
     def leads(self, distances: Array, is_stranger: Array) -> Array:
@@ -49,11 +52,17 @@ class Calibration:
             rows = np.where(heard[:, None, None], self._rows, np.nan).swapaxes(0, 1)
             leads = np.concatenate([[], *(self.leads(r, np.isfinite(r).any(axis=0)) for r in rows)])
             leads = np.sort(leads[leads < SAME_FACE])[::-1]
-            top = leads[: int(TAIL * len(leads))]
+            top = leads[: min(len(leads) // 8, max(TAIL * self.people, len(leads) // 100))]
             expected = -ndtri((np.arange(len(top)) + 0.5) / max(len(leads), 1))
             # A few people say little of the tail, and then it is taken to be that of one expert.
-            fitted = top @ expected / (expected @ expected) if len(top) > self.people else 1.0
-            self._widths[key] = float(fitted * (1 + MARGIN / np.sqrt(max(self.people, 1))))
+            fitted = (
+                top @ expected / (expected @ expected)
+                if len(top) >= TAIL * self.people > 0
+                else 1.0
+            )
+            self._widths[key] = float(
+                fitted * (1 + MARGIN + FEW_MARGIN / np.sqrt(max(self.people, 1)))
+            )
         return self._widths[key]
 
     def _leads(self, distances: Array, is_stranger: Array) -> Array:

@@ -4,9 +4,8 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-import numpy as np
-
 from face3dx.errors import InputError
+from face3dx.fusion.calibration import NO_STRANGER
 from face3dx.gallery.records import Described, digest_of, face_in, region_arrays
 from face3dx.gallery.search import compare_with, shortlist
 from face3dx.gallery.store import Store
@@ -19,8 +18,9 @@ from face3dx.scans import ScanLike, as_scan
 # The poorest scan that is enrolled. Lengths are in millimetres.
 LEAST_COVERAGE, MOST_NOISE, WIDEST_SPACING, WORST_FIT = 0.4, 2.8, 6.5, 8.5
 FULL_VIEW = 0.8  # of the face; with less, even one person's scans agree less
-# Leads over strangers: below the first two, a scan is somebody else's; at the last, it is theirs.
-UNLIKE, UNLIKE_IN_PART, SAME_FACE = 1.3, 0.0, 4.0
+# A new scan is somebody else's if its subject is this many deviations behind another person.
+BEHIND, BEHIND_IN_PART = 0.3, 1.2
+SAME_FACE, FEWEST_STRANGERS = 4.0, 6  # for a warning
 RIVALS = 6  # the likeliest scans, which a new one is checked against
 
 
@@ -96,21 +96,29 @@ def check_identity(
     frames, own = [view.probe(applicant.described)], view.scans_of.get(subject, [])
     found = compare_with(view, store, frames, [*own, *shortlist(view, frames, RIVALS)], rough=True)
     leads = dict(zip(found.scans, found.leads.tolist(), strict=True))
-    same = SAME_FACE * (1 + 5 / len(found.sensors))  # a few strangers say less
-    leads |= dict.fromkeys(view.scans_with(applicant.digest), np.inf)
-    rivals = sorted(
-        {view.rows[scan].subject for scan, lead in leads.items() if lead > same} - {subject}
-    )
+    others = {
+        name: lead
+        for scan, lead in sorted(leads.items(), key=lambda pair: pair[1])
+        if (name := view.rows[scan].subject) != subject
+    }
     if own and not force:
-        best = found.scans[found.best_of(own)]
+        best, rival = (
+            leads[found.scans[found.best_of(own)]],
+            max(others, key=others.__getitem__, default=""),
+        )
         views = [details["quality"]["coverage"] for _, _, details in store.details(subject)]
         in_full = min(applicant.quality.coverage, max(views)) > FULL_VIEW
-        if leads[best] < (SAME_FACE / 2 if rivals else UNLIKE if in_full else UNLIKE_IN_PART):
-            instead = f", and does look like {rivals[0]}" if rivals else ""
-            raise RefusedError(
-                f"it does not look like {subject}{instead}. If it is, enrol it with force."
-            ).about(applicant.region.name)
-    return [f"{subject} looks like {rival}, who is enrolled too" for rival in rivals]
+        behind = others.get(rival, -np.inf) - best
+        if best < 0 or (best < NO_STRANGER and behind > (BEHIND if in_full else BEHIND_IN_PART)):
+            instead = f", and does look like {rival}" if best + behind > SAME_FACE else ""
+            message = f"it does not look like {subject}{instead}. If it is, enrol it with force."
+            raise RefusedError(message).about(applicant.region.name)
+
+    alike = {view.rows[scan].subject for scan in view.scans_with(applicant.digest)}
+    if len(found.sensors) >= FEWEST_STRANGERS:
+        same = SAME_FACE * (1 + 5 / len(found.sensors))  # a few strangers say less
+        alike |= {name for name, lead in others.items() if lead > same}
+    return [f"{subject} looks like {name}, who is enrolled too" for name in sorted(alike)]
 
 
 def add(view: View, store: Store, subject: str, applicant: Applicant) -> int:

@@ -21,7 +21,7 @@ def distance_transform(
     The result is float32, in cells, and infinity if no cell is True.
     """
     metric = as_choice(metric, "metric", ("manhattan", "euclidean"))
-    if isinstance(occupied, np.ndarray) and occupied.ndim > 1 and np.isfortran(occupied):
+    if isinstance(occupied, np.ndarray) and occupied.flags.fnc:
         return distance_transform(occupied.T, metric, n_jobs).T
     grid = as_numbers(occupied, "occupied", None)
     if grid.dtype.kind == "f" and np.isnan(grid).any():

@@ -1,0 +1,144 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import face3dx as fx
+from face3dx.demo import Person, photograph
+from face3dx.gallery.database import transaction
+from face3dx.gallery.store import Store
+
+STORED = Path(__file__).parents[1] / "stored"
+
+
+def run_sql(path, statement):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        return connection.execute(statement).fetchall()
+
+
+def pieces_of(path, scan):
+    """Short runs of bytes from all that is kept of a scan."""
+    blobs = [data for (data,) in run_sql(path, f"SELECT data FROM blobs WHERE owner = {scan}")]
+    blobs += run_sql(path, f"SELECT code FROM scans WHERE id = {scan}")[0]
+    pieces = (
+        blob[i : i + 24]
+        for blob in blobs
+        for i in range(len(blob) - 24, 200 * (len(blob) > 300), -3000)
+    )
+    return [piece for piece in pieces if len(set(piece)) > 16]
+
+
+def test_removal_leaves_neither_name_nor_face_and_refits(staff, take):
+    name = "Zebulon Quixote-Vanishing"
+    scans = [staff.enroll(name, take(30, i)).scan for i in (0, 1)]
+    staff.enroll_all([take(31), take(32)], ["later", "last"])
+    pieces = [piece for scan in scans for piece in pieces_of(staff.path, scan)]
+    learned = run_sql(staff.path, "SELECT data FROM blobs WHERE owner = 0")
+    assert len(pieces) > 50 and name.encode() in staff.path.read_bytes()
+
+    reader = fx.Gallery(staff.path)
+    assert reader.identify(take(30, 2)).subject == name
+    staff.remove(name)
+    left = staff.path.read_bytes()
+    assert [path.name for path in staff.path.parent.iterdir()] == ["staff.db"]
+    assert b"Quixote" not in left and not any(piece in left for piece in pieces)
+    assert run_sql(staff.path, "SELECT data FROM blobs WHERE owner = 0") != learned
+    assert reader.identify(take(30, 2)).subject is None
+
+
+def test_no_stale_copy_of_a_name_survives_in_a_large_table(staff):
+    rng = np.random.default_rng(0)
+    names = [f"name-{number:09d}" for number in rng.integers(0, 10**9, 3000)]
+    with transaction(staff.path, write=True) as connection:
+        store = Store(connection, staff.path)
+        scans = [store.add_scan(name, b"", {}, np.ones(2)) for name in names]
+        for scan in scans:
+            store.set_code(scan, bytes(int(rng.integers(400))))
+    with transaction(staff.path, write=True) as connection:
+        Store(connection, staff.path).erase(scans[::7])
+    left = staff.path.read_bytes()
+    assert [name.encode() in left for name in names] == [i % 7 > 0 for i in range(3000)]
+
+
+def test_a_person_in_the_model_leaves_that_too(model, tmp_path, take):
+    gallery = fx.Gallery(tmp_path / "g.db", model)
+    gallery.enroll("trainee13", take(63, 1))
+    gallery.remove("trainee13")
+    left = gallery.path.read_bytes()
+    (own,) = (person for person in model.strangers if person.subject == "trainee13")
+    assert b"trainee13" not in left and b"trainee14" in left
+    assert own.sample["Realignment"][26, 30:36].tobytes() not in left
+    assert fx.Gallery(gallery.path, model).subjects() == []
+
+
+def test_another_model_is_an_error_until_a_rebuild(staff, model, take, tmp_path):
+    before = staff.identify(take(0, 1))
+    with pytest.raises(fx.InputError, match="rebuild"):
+        fx.Gallery(staff.path, model)
+    staff.rebuild()
+    assert staff.identify(take(0, 1)).score == pytest.approx(before.score, rel=1e-3)
+
+    fx.Gallery(staff.path).rebuild(model)
+    model.save(tmp_path / "lab.f3m")
+    after = fx.Gallery(staff.path, fx.load_model(tmp_path / "lab.f3m")).identify(take(0, 1))
+    assert after.subject == "p0" and after.score != before.score
+    assert staff.identify(take(0, 1)) == after
+
+
+def test_a_rebuild_that_fails_changes_nothing(staff, model, monkeypatch):
+    before = staff.path.read_bytes()
+    monkeypatch.setattr("face3dx.gallery.rebuilding.update_cohort", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        staff.rebuild(model)
+    assert staff.path.read_bytes() == before
+
+
+def test_the_cache_of_another_release_is_made_again(staff, take):
+    run_sql(staff.path, "UPDATE settings SET value = 0 WHERE name = 'descriptions'")
+    run_sql(staff.path, "DELETE FROM blobs WHERE owner > 0 AND kind != 'region'")
+    assert staff.identify(take(0, 1)).subject == "p0"
+
+
+DAMAGE = {
+    "newer": lambda path: run_sql(path, "PRAGMA user_version = 2"),
+    "another database": lambda path: run_sql(path, "PRAGMA application_id = 0"),
+    "text": lambda path: path.write_text("path,subject\n"),
+    "cut short": lambda path: path.write_bytes(path.read_bytes()[:200_000]),
+    "a changed face": lambda path: run_sql(
+        path, "UPDATE blobs SET data = substr(data, 2) WHERE kind = 'surfaces'"
+    ),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
+def test_a_newer_or_damaged_file_is_refused_and_untouched(damage, staff, take):
+    damage(staff.path)
+    before = staff.path.read_bytes()
+    for call in (lambda: staff.identify(take(0, 1)), lambda: staff.enroll("new", take(30))):
+        with pytest.raises(
+            fx.InputError, match=r"staff\.db.*(Upgrade|not a face3dx gallery|damaged)"
+        ):
+            call()
+    assert staff.path.read_bytes() == before
+
+
+def test_a_backup_is_whole_private_and_replaces_nothing(staff_file, tmp_path, take):
+    copy = tmp_path / "copy.db"
+    fx.Gallery(staff_file).backup(copy)
+    assert fx.Gallery(copy).identify(take(0, 1)) == fx.Gallery(staff_file).identify(take(0, 1))
+    assert copy.stat().st_mode & 0o777 == staff_file.stat().st_mode & 0o777 == 0o600
+    with pytest.raises(fx.InputError, match="exists"):
+        fx.Gallery(staff_file).backup(copy)
+
+
+@pytest.mark.parametrize("name", ["gallery-1.db", "gallery-with-model-1.db"])
+def test_stored_galleries_open_and_identify(name, tmp_path):
+    gallery = fx.Gallery(shutil.copy(STORED / name, tmp_path))
+    assert gallery.subjects() == ["Ada", "José", "O'Neil"] and gallery.false_match_rate == 0.05
+    probe = photograph(Person(2), 5, turn=(10, 5, 0), spacing=3).scan()
+    assert gallery.identify(probe).candidates[0].subject == "José"
+    gallery.rebuild(fx.load_model(STORED / "model-1.f3m"))
+    assert gallery.identify(probe).candidates[0].subject == "José"
