@@ -4,6 +4,8 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+import numpy as np
+
 from face3dx.errors import InputError
 from face3dx.fusion.calibration import NO_STRANGER
 from face3dx.gallery.records import Described, digest_of, face_in, region_arrays
@@ -16,7 +18,7 @@ from face3dx.registration import Quality, Region, cut_out
 from face3dx.scans import ScanLike, as_scan
 
 # The poorest scan that is enrolled. Lengths are in millimetres.
-LEAST_COVERAGE, MOST_NOISE, WIDEST_SPACING, WORST_FIT = 0.4, 2.8, 6.5, 8.5
+LEAST_COVERAGE, MOST_NOISE, WIDEST_SPACING, WORST_FIT = 0.4, 2.5, 6.5, 8.5
 FULL_VIEW = 0.8  # of the face; with less, even one person's scans agree less
 # A new scan is somebody else's if its subject is this many deviations behind another person.
 BEHIND, BEHIND_IN_PART = 0.3, 1.2
