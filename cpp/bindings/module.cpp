@@ -101,6 +101,15 @@ void bind_neighbours(py::module_& module) {
                           result.inlier_fraction, result.iterations, result.converged);
   });
 
+  module.def("apply_pose", [](const Doubles& pose, const Doubles& points) {
+    Doubles moved = table_of<Vec3>(points.shape(0));
+    without_gil([&] {
+      std::ranges::transform(rows<Vec3>(points), reinterpret_cast<Vec3*>(moved.mutable_data()),
+                             pose_of(pose));
+    });
+    return moved;
+  });
+
   module.def("voxel_means", [](const Doubles& points, const Doubles& values, double cell) {
     require(values.size() == 0 || points.size() == values.size());
     const VoxelMeans means =

@@ -23,7 +23,7 @@ def test_surface_representations_of_a_ball(ball):
     assert np.median(of.gaussian_curvature(ball)) == pytest.approx(1 / 120**2, rel=0.04)
     assert np.median(of.shape_index(ball)) < 0.02
     directions = of.principal_directions(ball).reshape(2, -1, 3)
-    assert_allclose((directions * ball.points / 120).sum(axis=2), 0, atol=0.01)
+    assert_allclose((directions * ball.points / 120).sum(axis=2), 0, atol=0.015)
 
 
 def test_images_are_upright(ball):

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from face3dx import _core
@@ -72,6 +73,7 @@ def blur(images: Array, deviation: float) -> Array:
 
 @lru_cache(maxsize=32)
 def _gaussian(size: int, deviation: float) -> Array:
-    apart = np.abs(np.arange(size)[:, None] - np.arange(size)) / deviation
-    weights = np.exp(-0.5 * np.minimum(apart, 5) ** 2) * (apart < 5)
-    return (weights / weights.sum(axis=1).max()).astype(np.float32)
+    apart = np.abs(np.arange(1 - size, size)) / deviation
+    bell = np.exp(-0.5 * np.minimum(apart, 5) ** 2) * (apart < 5)
+    weights = sliding_window_view(bell, size)[::-1]
+    return (weights / weights[size // 2].sum()).astype(np.float32)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from face3dx import _core
 from face3dx.arrays import Array
 from face3dx.errors import InputError
 
 
 def apply_pose(pose: Array, points: Array) -> Array:
-    moved = points @ pose[:3, :3].T
-    moved += pose[:3, 3]
-    return moved
+    """To points of any shape (..., 3). NumPy is slow on so short a last axis."""
+    return _core.apply_pose(to_core(pose), np.reshape(points, (-1, 3))).reshape(np.shape(points))
 
 
 def procrustes(source: Array, target: Array, rescale: bool = False) -> Array:

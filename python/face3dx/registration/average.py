@@ -46,7 +46,7 @@ class AverageFace:
     def directions(self) -> Array:
         """(2n, 3): the first principal directions, then the second."""
         patches = self._patches(self.settings.curvature_reach)
-        return np.concatenate([patches.direction1, patches.direction2])
+        return np.concatenate([patches.direction1, patches.direction2], dtype=np.float32)
 
     def _patches(self, reach: float) -> Patches:
         forward = np.broadcast_to([0.0, 0, 1], self.points.shape)

@@ -14,6 +14,7 @@ from face3dx.scans import MILLIMETRES, Scan, likely_units
 
 # An ellipsoid around the face with room for a rough pose, in millimetres.
 CENTRE, RADII = np.array([0.0, 4, -45]), np.array([98.0, 112, 90])
+TO_UNIT_BALL = np.vstack([np.c_[np.eye(3), -CENTRE] / RADII[:, None], (0, 0, 0, 1)])
 FINEST = 0.7  # mm; denser points, and repeated ones, are averaged
 FEWEST_POINTS = 150
 FEWEST_LANDMARKS = 3
@@ -94,7 +95,7 @@ def _search(scan: Scan) -> Array:
 
 
 def _cut(points: Array, colors: Array | None) -> tuple[Array, Array | None]:
-    relative = (points - CENTRE) / RADII
+    relative = apply_pose(TO_UNIT_BALL, points)
     near = dots(relative, relative) < 1
     points = points.compress(near, axis=0)
     if colors is None:

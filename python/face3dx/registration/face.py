@@ -61,7 +61,14 @@ class Face:
     @once_per_face
     def colors(self) -> Array | None:
         """(n, 3), from 0 to 255."""
-        return colors_at(self.points, self.seen, self.surface, self.surface_colors, self.average)
+        return colors_at(
+            self.points,
+            self.seen,
+            self.surface,
+            self.surface_colors,
+            self.spacing,
+            self.average.grid,
+        )
 
     @property
     @once_per_face

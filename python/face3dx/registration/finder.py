@@ -32,6 +32,7 @@ REFINE_SCALES = (6, 5, 5, 4, 4, 4, 5)
 ROUNDS, LATER_ROUNDS = (16, 48, 128, 256, 512), (16,)
 MOST_FACES = 8
 SHORTLIST = 4
+PROMISING = 3.0  # on the coarse points, for a second face
 HOPELESS, BEYOND_DOUBT = 4.0, 11.0
 # The evidence that a face needs, by the scan's roughness in millimetres: noise hides relief.
 ROUGHNESS, LEAST_EVIDENCE = (0.5, 0.85), (7.5, 4.8)
@@ -56,7 +57,7 @@ def find_faces(points: Array) -> list[Sighting]:
 
     faces: list[Sighting] = []
     while len(faces) < MOST_FACES:
-        best = _search(coarse, fine, seeds, LATER_ROUNDS if faces else ROUNDS)
+        best = _search(coarse, fine, seeds, *((LATER_ROUNDS, PROMISING) if faces else (ROUNDS, 0)))
         near = best.distances_to(fine.points) < FACE_REACH
         roughness = np.median(fine.roughness[near]) if near.any() else 0
         least = float(np.interp(roughness, ROUGHNESS, LEAST_EVIDENCE))
@@ -71,12 +72,18 @@ def find_faces(points: Array) -> list[Sighting]:
     return faces
 
 
-def _search(coarse: Patches, fine: Patches, seeds: Array, rounds: tuple[int, ...]) -> Sighting:
+def _search(
+    coarse: Patches, fine: Patches, seeds: Array, rounds: tuple[int, ...], least: float
+) -> Sighting:
+    """Poses are refined only where the coarse points give them the `least` evidence."""
     best = Sighting(np.eye(4), 0.0)
     for some in np.split(seeds, rounds)[:-1]:
         if not len(some) or best.evidence > BEYOND_DOUBT:
             break
-        shortlist = _distinct(*_finder().search(coarse, some, SEARCH_SCALES))
+        poses, evidence = _finder().search(coarse, some, SEARCH_SCALES)
+        if evidence.max() < least:
+            continue
+        shortlist = _distinct(poses, evidence)
         for size in HEAD_SIZES:
             if size == 1 or HOPELESS < best.evidence <= BEYOND_DOUBT:
                 best = max(best, _refine(fine, shortlist, size), key=lambda face: face.evidence)

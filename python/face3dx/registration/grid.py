@@ -1,15 +1,16 @@
 """The regular x-y grid, inside an ellipse, on which every registered face has its points."""
 
-from collections.abc import Sequence
 from functools import cache, cached_property
 
 import numpy as np
 
 from face3dx.arrays import Array, lengths_of
-from face3dx.geometry import blur
+from face3dx.geometry import apply_pose, blur
+from face3dx.registration.lattice import Lattice
 from face3dx.registration.settings import Registration
 
 FILL_REACHES = (2.5, 7.0, 20.0)  # mm
+FINEST_DETAIL = 2.0  # mm; what is fitted or filled in is smooth at this scale
 
 
 class Grid:
@@ -29,6 +30,7 @@ class Grid:
         self._cells = np.flatnonzero(self.inside)
         self.numbers = self.as_image(np.arange(self.inside.sum()), outside=-1)
         self.mirrored = self.numbers[:, ::-1][self.inside]
+        self.lattice = Lattice(self.inside, max(1, int(FINEST_DETAIL / spacing)))
 
     def __len__(self) -> int:
         return len(self.mirrored)
@@ -45,7 +47,9 @@ class Grid:
         """Column, row and z in an image of any size that spans the grid."""
         corner = np.array([self.x[0, 0], self.y[0, 0], 0])
         span = np.array([self.x[-1, -1], self.y[-1, -1], 1]) - corner
-        return (points - corner) * (np.array([size[1] - 1, size[0] - 1, 1]) / span)
+        stretch = np.diag([*np.array([size[1] - 1, size[0] - 1, 1]) / span, 1])
+        stretch[:3, 3] = -stretch[:3, :3] @ corner
+        return apply_pose(stretch, points)
 
     @cached_property
     def triangles(self) -> Array:
@@ -55,7 +59,16 @@ class Grid:
         """(n, channels) values with the unknown ones interpolated, fading to 0 far from any."""
         if known.all():
             return values
-        return np.where(known[:, None], values, self._blur(values, known, FILL_REACHES))
+        lattice = self.lattice
+        planes = _planes(lattice.pool(_weighted(values, known)), lattice.cells, lattice.shape)
+        cell = self._spacing * lattice.stride
+        # Each wider Gaussian counts less, so that near values prevail.
+        blurred = sum(
+            0.1**rank * blur(planes, reach / cell) for rank, reach in enumerate(FILL_REACHES)
+        )
+        return np.where(
+            known[:, None], values, lattice.spread(_means(np.asarray(blurred), lattice.cells))
+        )
 
     def fill_by_symmetry(self, values: Array, known: Array, signs: Array | float = 1.0) -> Array:
         """As `fill`, but following the other side of the face, bent to meet what is known."""
@@ -64,20 +77,31 @@ class Grid:
         other_side = self.fill(values, known)[self.mirrored] * signs
         return other_side + self.fill(values - other_side, known)
 
-    def smooth(self, values: Array, reach: float) -> Array:
+    def smooth(self, values: Array, reach: float, known: Array | None = None) -> Array:
         """(n, channels) values under a Gaussian with a deviation of `reach` mm."""
-        return self._blur(values, np.ones(len(self)), [max(reach, 0.01)])
+        weights = np.ones(len(self), bool) if known is None else known
+        planes = _planes(_weighted(values, weights), self._cells, self.inside.shape)
+        return _means(blur(planes, max(reach / self._spacing, 0.01)), self._cells)
 
-    def _blur(self, values: Array, weights: Array, reaches: Sequence[float]) -> Array:
-        """A weighted mean under Gaussians. Each wider one counts less, so near values prevail."""
-        planes = np.zeros((values.shape[1] + 1, self.inside.size), np.float32)
-        planes[:-1, self._cells], planes[-1, self._cells] = values.T * weights, weights
-        planes = planes.reshape(-1, *self.inside.shape)
-        blurred = np.zeros_like(planes)
-        for rank, reach in enumerate(reaches):
-            blurred += 0.1**rank * blur(planes, reach / self._spacing)
-        sums = blurred.reshape(len(planes), -1)[:, self._cells]
-        return (sums[:-1] / (sums[-1] + 1e-4)).T
+
+def _weighted(values: Array, weights: Array) -> Array:
+    rows = np.empty((values.shape[1] + 1, len(values)), np.float32)
+    np.multiply(values.T, weights, out=rows[:-1])
+    rows[-1] = weights
+    return rows.T
+
+
+def _planes(rows: Array, cells: Array, shape: tuple[int, ...]) -> Array:
+    planes = np.zeros((rows.shape[1], shape[0] * shape[1]), np.float32)
+    for plane, values in zip(planes, rows.T, strict=True):
+        plane[cells] = values
+    return planes.reshape(-1, *shape)
+
+
+def _means(planes: Array, cells: Array) -> Array:
+    """The last plane holds the weights."""
+    sums = planes.reshape(len(planes), -1).take(cells, axis=1)
+    return (sums[:-1] / (sums[-1] + 1e-4)).T
 
 
 def triangles_of(numbers: Array) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 from face3dx.arrays import Array
 from face3dx.geometry import KDTree, voxel_means_with
 from face3dx.registration import Face, once_per_face
+from face3dx.registration.correspondence import has_color
 from face3dx.representations.unrolled import CHART, ON_FACE, POINT, WEIGHT, surfels
 
 FINE = replace(CHART, step=CHART.step / 2, rows=2 * CHART.rows - 1, columns=2 * CHART.columns - 1)
@@ -49,7 +50,7 @@ def pooled_edges(face: Face) -> Array | None:
 
 def _log_colors(face: Face) -> tuple[Array, Array] | None:
     """(3, rows, columns) logarithms on the fine chart, with gaps filled; and each cell's weight."""
-    if face.surface_colors is None or not (lit := face.surface_colors.any(axis=1)).any():
+    if face.surface_colors is None or not (lit := has_color(face.surface_colors)).any():
         return None
     sight = face.line_of_sight
     squash = np.eye(3) - (1 - SQUASH) * np.outer(sight, sight)
