@@ -2,8 +2,8 @@
 
 usage: python bench/gallery_scale.py MANIFEST FOLDER [--only-enrol]
 
-The galleries are kept in FOLDER, so a second run only searches. The probes should be of the first
-100 people.
+The galleries are kept in FOLDER, so a second run only searches. Probes of the first 100 people
+are timed, and those of people who are not in the gallery count as strangers.
 """
 
 import argparse
@@ -66,17 +66,24 @@ def search(paths, probes):
         for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
     )
     print("Peak memory of this process, and of a command:", *peaks, "MiB", flush=True)
-    return first
 
 
-def against_exhaustive(path, probes, first):
-    """Only a probe that the shortlist gets wrong could gain from the exhaustive search."""
-    gallery, missed = fx.Gallery(path), probes[~first]
-    right = [
-        gallery.identify(scan, exhaustive=True).candidates[0].subject == subject
-        for scan, subject in zip(missed.scans, missed.subjects, strict=True)
-    ]
-    print(f"{len(missed)} of {len(probes)} are missed; the exhaustive search finds {sum(right)}")
+def against_exhaustive(path, probes):
+    """It can gain only where the right person would have outscored the shortlist's best."""
+    gallery, outcomes = fx.Gallery(path), []
+    for scan, subject in zip(probes.scans, probes.subjects, strict=True):
+        found = gallery.identify(scan)
+        first = gained = found.candidates[0].subject == subject
+        if not first and gallery.verify(subject, scan).score > found.score - 0.3:
+            gained = gallery.identify(scan, exhaustive=True).candidates[0].subject == subject
+        outcomes.append(
+            (first, gained, found.subject == subject, found.subject not in (subject, None))
+        )
+    print(
+        "{} probes: rank-1 {:.1%}, exhaustive {:.1%}; named rightly {:.1%}, wrongly {:.1%}".format(
+            len(probes), *np.mean(outcomes, axis=0)
+        )
+    )
 
 
 def first_stage(size=1_000_000, length=160):
@@ -113,6 +120,10 @@ if __name__ == "__main__":
     enrol(paths[0], people[:SMALL])
     enrol(paths[1], people)
     if not given.only_enrol:
-        probes = probes[np.isin(probes.subjects, people.subjects[:SMALL])]
-        against_exhaustive(paths[1], probes, search(paths, probes))
+        enrolled = np.isin(probes.subjects, people.subjects)
+        search(paths, probes[np.isin(probes.subjects, people.subjects[:SMALL])])
         first_stage()
+        against_exhaustive(paths[1], probes[enrolled])
+        large = fx.Gallery(paths[1])
+        named = [large.identify(scan).subject is not None for scan in probes[~enrolled].scans]
+        print(f"Strangers named: {sum(named)} of {len(named)}")

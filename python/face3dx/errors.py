@@ -23,5 +23,9 @@ class InputError(Face3dxError, ValueError):
     """An argument or a file cannot be used. The message names the cause."""
 
 
+class MissingExpertError(InputError):
+    """A model needs an expert that is the user's own code."""
+
+
 class NoFaceError(Face3dxError):
     """A scan was read, but no face was found in it."""

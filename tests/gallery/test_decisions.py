@@ -119,3 +119,11 @@ def test_a_model_of_the_papers_serves_too(preset, tmp_path, take):
     gallery = fx.Gallery(tmp_path / "papers.db", model)
     gallery.enroll_all([take(i) for i in range(3)], ["a", "b", "c"])
     assert fx.Gallery(gallery.path).identify(take(1, 3)).candidates[0].subject == "b"
+
+
+def test_a_model_of_synthetic_faces_names_no_real_stranger(shared, tmp_path, take):
+    model = fx.train([take(50 + i, noise=1.6) for i in range(20)], range(20))
+    real = fx.load_dataset(shared / "data/rap3df/v1.csv").with_role("gallery")
+    gallery = fx.Gallery(tmp_path / "one.db", model)
+    gallery.enroll("ada", real.scans[0])
+    assert not any(gallery.identify(scan).subject for scan in real.scans[1:15])

@@ -103,6 +103,8 @@ def test_the_commands(face3dx, tmp_path, folder, staff):
     ]
     refused = face3dx("enroll", "staff.db", "--subject", name, other)
     assert refused.returncode == 2 and "does not look like" in refused.stderr
+    assert face3dx("verify", "staff.db", "nobody", first, "--false-match-rate", 0.5).returncode == 2
+    assert staff.false_match_rate == 0.01
     assert "[red]007\\x1b[2J" in face3dx("list", "staff.db").stdout
     assert face3dx("backup", "staff.db", "copy.db").returncode == 0
     assert face3dx("remove", "staff.db", name, "--scan", 21).returncode == 0

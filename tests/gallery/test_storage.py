@@ -10,6 +10,7 @@ import face3dx as fx
 from face3dx.demo import Person, photograph
 from face3dx.gallery.database import transaction
 from face3dx.gallery.store import Store
+from face3dx.progress import showing_progress
 
 STORED = Path(__file__).parents[1] / "stored"
 
@@ -54,7 +55,7 @@ def test_no_stale_copy_of_a_name_survives_in_a_large_table(staff):
     names = [f"name-{number:09d}" for number in rng.integers(0, 10**9, 3000)]
     with transaction(staff.path, write=True) as connection:
         store = Store(connection, staff.path)
-        scans = [store.add_scan(name, b"", {}, np.ones(2)) for name in names]
+        scans = [store.add_scan(name, b"", {}, np.ones(3)) for name in names]
         for scan in scans:
             store.set_code(scan, bytes(int(rng.integers(400))))
     with transaction(staff.path, write=True) as connection:
@@ -142,3 +143,36 @@ def test_stored_galleries_open_and_identify(name, tmp_path):
     assert gallery.identify(probe).candidates[0].subject == "José"
     gallery.rebuild(fx.load_model(STORED / "model-1.f3m"))
     assert gallery.identify(probe).candidates[0].subject == "José"
+
+
+def test_a_reader_notices_that_a_backup_was_restored(staff, take, tmp_path):
+    staff.enroll_all([take(p, t) for p in (1, 2) for t in (1, 2)], ["p1", "p1", "p2", "p2"])
+    staff.backup(tmp_path / "copy.db")
+    staff.enroll("p1", take(1, 3))
+    assert staff.verify("p1", take(1, 1)).subject == "p1"
+    (tmp_path / "copy.db").replace(staff.path)
+    fx.Gallery(staff.path).enroll("p2", take(2, 3))  # under the id that p1's scan had
+    assert staff.verify("p1", take(2, 3)).subject is None
+
+
+def test_a_rebuild_does_not_bring_back_someone_who_was_removed_meanwhile(model, tmp_path, take):
+    gallery = fx.Gallery(tmp_path / "g.db", model)
+    gallery.enroll_all([take(63, 1), take(0)], ["trainee13", "ada"])
+
+    def remove_midway(items, total, description):
+        fx.Gallery(gallery.path).remove("trainee13")
+        return items
+
+    with showing_progress(remove_midway):
+        gallery.rebuild()
+    assert b"trainee13" not in gallery.path.read_bytes() and gallery.subjects() == ["ada"]
+
+
+def test_people_can_be_removed_without_the_code_of_an_expert(tmp_path, take):
+    preset = fx.PRESETS["default"].with_experts(fx.Expert("OWN", lambda face: face.points[::50]))
+    model = fx.train([take(50 + i) for i in range(4)], range(4), preset)
+    fx.Gallery(tmp_path / "g.db", model).enroll_all(map(take, range(3)), ["ada", "bob", "cy"])
+    bare = fx.Gallery(tmp_path / "g.db")
+    bare.remove("ada")
+    assert bare.subjects() == ["bob", "cy"] and bare.lowest_rate == 0.25
+    assert fx.Gallery(bare.path, model).identify(take(1, 1)).candidates[0].subject == "bob"

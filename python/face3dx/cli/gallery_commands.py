@@ -23,6 +23,7 @@ Rate = Annotated[
     Option(
         "--false-match-rate",
         metavar="RATE",
+        callback=lambda rate: _checked(rate),
         help="For each decision; 0.01 is 1%. The gallery keeps it.",
     ),
 ]
@@ -62,8 +63,10 @@ def enroll(
         data = fx.load_dataset(sources[0], **reading).for_enrolment()
         scans, names = data.scans.files, list(data.subjects)
     with terminal.working(scheduler):
-        opened = fx.Gallery(gallery, fx.load_model(model) if model else None, rate, jobs)
+        opened = fx.Gallery(gallery, fx.load_model(model) if model else None, n_jobs=jobs)
         results = opened.enroll_all(scans, names, force)
+        if not all(isinstance(result, Failure) for result in results):
+            _keep(opened, rate)
         state = _state(opened)
 
     done = [result for result in results if not isinstance(result, Failure)]
@@ -93,7 +96,9 @@ def identify(
 
     terminal.check_json_output(json_file, gallery)
     with terminal.working():
-        result = _existing(gallery, rate, jobs).identify(_files(scans, reading))
+        opened = _existing(gallery, jobs)
+        result = opened.identify(_files(scans, reading), false_match_rate=rate)
+        _keep(opened, rate)
     _deliver(result, json_file)
 
 
@@ -112,7 +117,9 @@ def verify(
 
     terminal.check_json_output(json_file, gallery)
     with terminal.working():
-        result = _existing(gallery, rate, jobs).verify(subject, _files(scans, reading))
+        opened = _existing(gallery, jobs)
+        result = opened.verify(subject, _files(scans, reading), false_match_rate=rate)
+        _keep(opened, rate)
     _deliver(result, json_file)
     if result.subject is None:
         raise Exit(1)
@@ -173,8 +180,9 @@ def rebuild(
     terminal.check_json_output(json_file, gallery)
     with terminal.working():
         chosen = fx.load_model(model) if model else None
-        opened = _existing(gallery, rate, jobs)
+        opened = _existing(gallery, jobs)
         opened.rebuild(chosen)
+        _keep(opened, rate)
         state = _state(opened)
     if terminal.deliver(state, json_file):
         _say_state(state)
@@ -194,12 +202,27 @@ def backup(
         terminal.say(f"Copied to {copy}")
 
 
-def _existing(path: Path, rate: float | None = None, jobs: int = -1) -> "Gallery":
+def _existing(path: Path, jobs: int = -1) -> "Gallery":
     from face3dx.gallery.database import is_unmade
 
     if is_unmade(path):
         raise fx.InputError("there is no such gallery. `face3dx enroll` makes one.").about(path)
-    return fx.Gallery(path, false_match_rate=rate, n_jobs=jobs)
+    return fx.Gallery(path, n_jobs=jobs)
+
+
+def _keep(gallery: "Gallery", rate: float | None) -> None:
+    """Only once a command has worked, so that a slip cannot leave the gallery less strict."""
+    from face3dx.cli import terminal
+
+    if rate is not None and rate != gallery.false_match_rate:
+        gallery.false_match_rate = rate
+        terminal.tell(f"The gallery's false-match rate is now {rate:g}.")
+
+
+def _checked(rate: float | None) -> float | None:
+    from face3dx.gallery.arguments import as_rate
+
+    return None if rate is None else as_rate(rate)
 
 
 def _files(paths: list[Path], reading: dict[str, Any]) -> "list[ScanFile]":

@@ -31,7 +31,7 @@ class Calibration:
         self._offsets = NEAR_ZERO * np.where(usual > 0, usual, 1)
         logs = np.log(self._rows + self._offsets[:, None])
         squares = ((logs - _mean(logs)) ** 2).reshape(len(pairs), -1)
-        spreads = _mean(squares)
+        self._usual, spreads = _mean(logs.reshape(len(pairs), -1)), _mean(squares)
         for _ in range(2):  # without twins
             spreads = _mean(np.where(squares < 16 * spreads, squares, np.nan))
         self._variances = spreads if self.people > FEWEST_STRANGERS + 1 else np.nan * spreads
@@ -45,6 +45,13 @@ class Calibration:
         # The probe's own subject, or a twin, would pass for a wide spread among the strangers.
         sure = is_stranger & ~(leads > NO_STRANGER)
         return leads if sure.sum() == is_stranger.sum() else self._leads(distances, sure)
+
+    def foreignness(self, distances: Array) -> float:
+        """By how many deviations a face is further from these people than is usual among them."""
+        logs = _mean(np.log(distances + self._offsets))
+        shifts = ((logs - self._usual) / np.sqrt(self._variances + LEAST_SPREAD**2))[:, 0]
+        say = self._weights * np.isfinite(shifts)
+        return float(np.nan_to_num(shifts) @ say / say.sum()) if say.any() else np.inf
 
     def width(self, heard: Array) -> float:
         """Strangers' leads by these experts fall off as a normal law with this deviation does."""

@@ -1,7 +1,9 @@
 """What a gallery's caller passes in, checked."""
 
+import os
 import unicodedata
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,12 @@ from face3dx.threads import in_threads
 Probe = ScanLike | Iterable[ScanLike]  # one scan, or several frames of one attempt
 
 LONGEST_NAME, MOST_FRAMES = 1000, 1000
+
+
+def as_path(path: Any) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"a gallery's path is text or a Path, not {type(path).__name__}")
+    return Path(path).absolute()
 
 
 def as_model(model: Any) -> Model | None:

@@ -20,7 +20,7 @@ SCHEMA = (
     # `code`, every blob but a region, and the pairs are a cache, which a rebuild makes again.
     "CREATE TABLE scans (id INTEGER PRIMARY KEY AUTOINCREMENT, subject TEXT NOT NULL,"
     " digest BLOB NOT NULL, details TEXT NOT NULL, noise REAL NOT NULL, spacing REAL NOT NULL,"
-    " code BLOB NOT NULL)",
+    " coverage REAL NOT NULL, code BLOB NOT NULL)",
     "CREATE INDEX scans_by_subject ON scans (subject)",
     "CREATE TABLE blobs (owner INTEGER NOT NULL, kind TEXT NOT NULL, padding BLOB NOT NULL,"
     " data BLOB NOT NULL, UNIQUE (owner, kind))",
@@ -46,10 +46,9 @@ def transaction(path: Path, write: bool = False) -> Iterator[sqlite3.Connection]
     if write and is_unmade(path):
         with reading(path), suppress(FileExistsError):
             os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
-    if not path.is_file():
-        raise InputError("is not a file" if path.exists() else "there is no such gallery").about(
-            path
-        )
+    with reading(path):
+        if not path.is_file():
+            raise InputError("is not a file" if path.exists() else "there is no such gallery")
     try:
         address = f"{path.resolve().as_uri()}?mode=rw"
         with closing(sqlite3.connect(address, NAP, isolation_level=None, uri=True)) as connection:

@@ -9,7 +9,7 @@ import numpy as np
 
 from face3dx.display import Block, Displayed, Line, Listing
 from face3dx.fusion.calibration import lowest_rate, people_needed, threshold
-from face3dx.gallery.cohort import MOST_PEOPLE
+from face3dx.gallery.cohort import MOST_PEOPLE, supporting_people
 from face3dx.gallery.search import Comparison, compare_with, lead_among_peers, shortlist
 from face3dx.gallery.store import Store
 from face3dx.gallery.view import View
@@ -72,10 +72,6 @@ def percent(rate: float) -> str:
     return f"{100 * rate:.2g}%" if rate < 1 else "none"
 
 
-def supporting_people(view: View) -> int:
-    return max(len(view.cohort), view.model_calibration.people if view.model_calibration else 0)
-
-
 def nobody_enrolled(rate: float) -> Result:
     return Result(Decision.UNDECIDED, None, None, None, rate, 1.0, "Nobody is enrolled.")
 
@@ -99,7 +95,7 @@ def decide(
     # The stricter wins, as the model may come from another sensor.
     width = max(known.width(heard) for known in (own, models) if known)
     scores = found.merits[columns] / width
-    needed, lowest = threshold(rate, len(eligible)), lowest_rate(supporting_people(view))
+    needed, lowest = threshold(rate, len(eligible)), lowest_rate(supporting_people(store))
     reason = ""
     if lowest > rate:
         reason = too_few(rate, lowest)

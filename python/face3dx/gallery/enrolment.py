@@ -9,7 +9,7 @@ import numpy as np
 from face3dx.errors import InputError
 from face3dx.fusion.calibration import NO_STRANGER
 from face3dx.gallery.records import Described, digest_of, face_in, region_arrays
-from face3dx.gallery.search import compare_with, shortlist
+from face3dx.gallery.search import FULL_VIEW, compare_with, shortlist
 from face3dx.gallery.store import Store
 from face3dx.gallery.view import View
 from face3dx.recognition import Model
@@ -19,7 +19,6 @@ from face3dx.scans import ScanLike, as_scan
 
 # The poorest scan that is enrolled. Lengths are in millimetres.
 LEAST_COVERAGE, MOST_NOISE, WIDEST_SPACING, WORST_FIT = 0.4, 2.5, 6.5, 8.5
-FULL_VIEW = 0.8  # of the face; with less, even one person's scans agree less
 # A new scan is somebody else's if its subject is this many deviations behind another person.
 BEHIND, BEHIND_IN_PART = 0.3, 1.2
 SAME_FACE, FEWEST_STRANGERS = 4.0, 6  # for a warning
@@ -108,8 +107,10 @@ def check_identity(
             leads[found.scans[found.best_of(own)]],
             max(others, key=others.__getitem__, default=""),
         )
-        views = [details["quality"]["coverage"] for _, _, details in store.details(subject)]
-        in_full = min(applicant.quality.coverage, max(views)) > FULL_VIEW
+        in_full = (
+            min(applicant.quality.coverage, max(view.rows[scan].coverage for scan in own))
+            > FULL_VIEW
+        )
         behind = others.get(rival, -np.inf) - best
         if best < 0 or (best < NO_STRANGER and behind > (BEHIND if in_full else BEHIND_IN_PART)):
             instead = f", and does look like {rival}" if best + behind > SAME_FACE else ""
@@ -131,7 +132,9 @@ def add(view: View, store: Store, subject: str, applicant: Applicant) -> int:
         "color": region.colors is not None,
         "quality": asdict(applicant.quality),
     }
-    scan = store.add_scan(subject, applicant.digest, details, described.sensor)
+    scan = store.add_scan(
+        subject, applicant.digest, details, [*described.sensor, applicant.quality.coverage]
+    )
     templates = templates_of(view.model, [described.first_stage])[0]
     store.put_arrays(scan, "region", region_arrays(region))
     put_described(store, scan, described)

@@ -6,19 +6,24 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Self
 
-from face3dx.errors import Face3dxError, InputError, log
+from face3dx.errors import Face3dxError, InputError, MissingExpertError, log
 from face3dx.files import PathLike, check_output, replacing
 from face3dx.fusion.calibration import lowest_rate
 from face3dx.gallery import enrolment, rebuilding
-from face3dx.gallery.arguments import Probe, as_model, as_name, as_rate, frames_of
-from face3dx.gallery.cohort import MOST_PEOPLE, MOST_SCANS, update_cohort
+from face3dx.gallery.arguments import Probe, as_model, as_name, as_path, as_rate, frames_of
+from face3dx.gallery.cohort import (
+    MOST_PEOPLE,
+    MOST_SCANS,
+    drop_from_cohort,
+    supporting_people,
+    update_cohort,
+)
 from face3dx.gallery.database import is_unmade, transaction
-from face3dx.gallery.decisions import Result, decide, nobody_enrolled, supporting_people
+from face3dx.gallery.decisions import Result, decide, nobody_enrolled
 from face3dx.gallery.enrolment import Applicant, EnrolledScan, Enrolment
-from face3dx.gallery.models import blank_model, fingerprint, put_model, stored_model
+from face3dx.gallery.models import blank_model, fingerprint, remove_from_model, stored_model
 from face3dx.gallery.records import DESCRIPTIONS_VERSION, describe_alike, described_by
 from face3dx.gallery.store import Store
 from face3dx.gallery.view import View
@@ -45,13 +50,13 @@ class Gallery:
         false_match_rate: float | None = None,
         n_jobs: int | None = -1,
     ) -> None:
-        self.path, self.n_jobs = Path(path).absolute(), n_jobs
+        self.path, self.n_jobs = as_path(path), n_jobs
         self._given, self._lock = as_model(model), threading.RLock()
         self._view: View | None = None
         rate = None if false_match_rate is None else as_rate(false_match_rate)
         if is_unmade(self.path) and model is None and rate is None:
             return
-        with self._opened(write=rate is not None or is_unmade(self.path)) as store:
+        with self._opened(write=is_unmade(self.path)) as store:
             if model and (
                 store.setting("model") is None
                 or fingerprint(stored_model(store, model)) != fingerprint(model)
@@ -60,8 +65,8 @@ class Gallery:
                     "was made with another model. Open it with none, or change to this one with"
                     " `face3dx rebuild GALLERY --model FILE` or `Gallery(path).rebuild(model)`."
                 ).about(self.path)
-            if rate is not None:
-                store.set(false_match_rate=rate)
+        if rate is not None:
+            self.false_match_rate = rate
 
     def __enter__(self) -> Self:
         return self
@@ -80,13 +85,19 @@ class Gallery:
         with self._opened() as store:
             return as_rate(store.setting("false_match_rate", DEFAULT_RATE))
 
+    @false_match_rate.setter
+    def false_match_rate(self, rate: float) -> None:
+        if as_rate(rate) != self.false_match_rate:
+            with self._opened(write=True) as store:
+                store.set(false_match_rate=as_rate(rate))
+
     @property
     def lowest_rate(self) -> float:
         """The lowest false-match rate that the enrolled people, or the model's, support."""
         if is_unmade(self.path):
             return 1.0
-        with self._viewed() as (view, _):
-            return lowest_rate(supporting_people(view))
+        with self._opened() as store:
+            return lowest_rate(supporting_people(store))
 
     def subjects(self) -> list[str]:
         if is_unmade(self.path):
@@ -136,16 +147,19 @@ class Gallery:
                 update_cohort(store, view.model, view.surfaces, afresh=True)
         return results
 
-    def identify(self, probe: Probe, exhaustive: bool = False) -> Result:
+    def identify(
+        self, probe: Probe, exhaustive: bool = False, false_match_rate: float | None = None
+    ) -> Result:
         """Who this is, if anyone. A list is several frames of one attempt, and gives one decision.
 
-        `exhaustive` compares every enrolled scan in full, not only a shortlist.
+        `exhaustive` compares every enrolled scan in full, not only a shortlist. A rate that is
+        given here holds for this call alone.
         """
-        return self._decide(probe, None, exhaustive)
+        return self._decide(probe, None, exhaustive, false_match_rate)
 
-    def verify(self, subject: str, probe: Probe) -> Result:
+    def verify(self, subject: str, probe: Probe, false_match_rate: float | None = None) -> Result:
         """Whether this is the subject."""
-        return self._decide(probe, as_name(subject), False)
+        return self._decide(probe, as_name(subject), False, false_match_rate)
 
     def remove(self, subject: str, scan: int | None = None) -> list[int]:
         """Erase a subject, or one of their scans, and what was learned from it. Gives the ids."""
@@ -159,31 +173,30 @@ class Gallery:
             if scan is not None and scan not in own:
                 listed = ", ".join(map(str, own))
                 raise InputError(f"{subject} has no scan {scan!r}, only {listed}").about(self.path)
-            scans, model = own if scan is None else [int(scan)], stored_model(store, self._given)
+            scans = own if scan is None else [int(scan)]
             store.erase(scans)
-            if scans == own and subject in model.subjects:
-                put_model(store, model := model.without(subject))
+            if scans == own and remove_from_model(store, subject):
                 log.warning(
-                    "The model was trained on %s too. Train one without them, and rebuild.", subject
+                    "%s also taught the model. Train one without them, and rebuild.", subject
                 )
-            update_cohort(store, model, {})
+            try:
+                update_cohort(store, stored_model(store, self._given), {})
+            except MissingExpertError:  # the next enrolment fills the place
+                drop_from_cohort(store, {row.id for row in store.rows()})
             store.new_epoch()
         self.close()
         return scans
 
     def rebuild(self, model: Model | None = None) -> None:
         """Make every template again from the stored faces: with a new model, or else as before."""
-        with self._opened() as store:
-            own = as_model(model) is None and store.setting("model") is None
-            chosen = model or (blank_model() if own else stored_model(store, self._given))
         with one_blas_thread():
-            rebuilding.rebuild(self.path, chosen, own, self.n_jobs)
+            rebuilding.rebuild(self.path, as_model(model), self._given, self.n_jobs)
         self._given = model or self._given
         self.close()
 
     def backup(self, copy: PathLike) -> None:
         """Copy the gallery as it is at one moment, even while it is in use. Nothing is replaced."""
-        if Path(copy).exists():
+        if not is_unmade(as_path(copy)):
             raise InputError("exists, so it was kept. Choose another name.").about(copy)
         check_output(copy, "a backup", lambda _: False)
         with (
@@ -213,15 +226,17 @@ class Gallery:
             log.warning("%s", warning)
         return Enrolment(subject, scan, True, warnings)
 
-    def _decide(self, probe: Probe, claimed: str | None, exhaustive: bool) -> Result:
+    def _decide(
+        self, probe: Probe, claimed: str | None, exhaustive: bool, asked: float | None
+    ) -> Result:
+        rate = self.false_match_rate if asked is None else as_rate(asked)
         model = self._model()
         regions, faces = zip(*frames_of(probe, model, self.n_jobs), strict=True)
         if is_unmade(self.path):
             if claimed is None:
-                return nobody_enrolled(DEFAULT_RATE)
+                return nobody_enrolled(rate)
             raise self._unknown(claimed)
         with self._viewed() as (view, store):
-            rate = as_rate(store.setting("false_match_rate", DEFAULT_RATE))
             if claimed is not None and claimed not in view.scans_of:
                 raise self._unknown(claimed)
             if not view.ids:
@@ -249,7 +264,7 @@ class Gallery:
         while True:
             with self._opened(write) as store, one_blas_thread():
                 if store.setting("descriptions") == DESCRIPTIONS_VERSION:
-                    if self._view is None or self._view.epoch != store.setting("epoch"):
+                    if self._view is None or not self._view.is_current(store):
                         self._view = View(store, self._given, self._view)
                     self._view.catch_up(store)
                     yield self._view, store

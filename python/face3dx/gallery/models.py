@@ -40,6 +40,14 @@ def stored_model(store: Store, given: Model | None) -> Model:
     return Model(**model_file.read_from(io.BytesIO(store.get(GALLERY, "model")), store.path, own))
 
 
+def remove_from_model(store: Store, subject: str) -> bool:
+    """Whether the subject was among the people whom it was trained on."""
+    file = io.BytesIO()
+    if found := model_file.without(io.BytesIO(store.get(GALLERY, "model")), subject, file):
+        store.put(GALLERY, "model", file.getvalue())
+    return found
+
+
 def learn_from(store: Store, model: Model, scans: list[int], subjects: list[str]) -> Model:
     """Fit the first stage to these enrolled scans, and make every scan's templates again."""
     faces = [store.arrays(scan, "descriptions") for scan in scans]

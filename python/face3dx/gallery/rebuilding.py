@@ -7,7 +7,7 @@ import face3dx
 from face3dx.gallery.cohort import update_cohort
 from face3dx.gallery.database import transaction
 from face3dx.gallery.enrolment import put_described
-from face3dx.gallery.models import fingerprint, make_templates, put_model
+from face3dx.gallery.models import blank_model, fingerprint, make_templates, put_model, stored_model
 from face3dx.gallery.records import DESCRIPTIONS_VERSION, Described, described_by, region_from
 from face3dx.gallery.store import Store
 from face3dx.progress import track
@@ -22,6 +22,7 @@ def adopt(store: Store, model: Model, own: bool) -> None:
     put_model(store, model)
     store.set(
         model=None if own else fingerprint(model),
+        model_people=0 if model.stranger_pairs is None else model.stranger_pairs.shape[1],
         descriptions=DESCRIPTIONS_VERSION,
         release=face3dx.__version__,
         build=secrets.token_hex(8),
@@ -31,8 +32,16 @@ def adopt(store: Store, model: Model, own: bool) -> None:
     store.forget_pairs()
 
 
-def rebuild(path: Path, model: Model, own: bool, n_jobs: int | None) -> None:
-    """The slow part runs while others go on using the gallery. It is then locked only to write."""
+def rebuild(path: Path, new: Model | None, given: Model | None, n_jobs: int | None) -> None:
+    """The slow part runs while others go on using the gallery. It is then locked only to write.
+
+    With no `new` model it keeps its own, whose experts may be code from the model `given`.
+    """
+    with transaction(path) as connection:
+        store = Store(connection, path)
+        scans, build = [row.id for row in store.rows()], store.setting("build")
+        own = new is None and store.setting("model") is None
+        model = new or (blank_model() if own else stored_model(store, given))
 
     def region_in(store: Store, scan: int) -> Region:
         return region_from(store.arrays(scan, "region"), f"{path}, scan {scan}")
@@ -40,11 +49,9 @@ def rebuild(path: Path, model: Model, own: bool, n_jobs: int | None) -> None:
     def describe_if_kept(scan: int) -> Described | None:
         with transaction(path) as connection:
             store = Store(connection, path)
-            region = region_in(store, scan) if store.has(scan) else None
+            region = region_in(store, scan) if store.identity(scan) else None
         return described_by(model, region) if region else None
 
-    with transaction(path) as connection:
-        scans = [row.id for row in Store(connection, path).rows()]
     spool, done = Spool(), {}
     results = track(in_threads(describe_if_kept, scans, n_jobs), len(scans), "Rebuilding")
     for scan, face in zip(scans, results, strict=True):
@@ -53,6 +60,10 @@ def rebuild(path: Path, model: Model, own: bool, n_jobs: int | None) -> None:
 
     with transaction(path, write=True) as connection:
         store = Store(connection, path)
+        if new is None and store.setting("build") != build:
+            return  # another process has rebuilt it meanwhile, perhaps with a better model
+        if new is None and not own:
+            model = stored_model(store, given)  # someone may have been removed from it
         for row in store.rows():
             if row.id in done:
                 first_stage, pairwise, sensor = done[row.id]

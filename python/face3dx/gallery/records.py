@@ -47,7 +47,8 @@ def describe_alike(one: Model, other: Model) -> bool:
 
 
 def digest_of(scan: Scan) -> bytes:
-    return hashlib.sha256(scan.points.astype(np.float32).tobytes()).digest()[:16]
+    colors = b"" if scan.colors is None else scan.colors.tobytes()
+    return hashlib.sha256(scan.points.astype(np.float32).tobytes() + colors).digest()[:16]
 
 
 def region_arrays(region: Region) -> dict[str, Array]:

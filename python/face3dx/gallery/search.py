@@ -15,6 +15,8 @@ from face3dx.recognition.samples import Prepared
 STRANGERS = 28  # of the cohort, that each probe is compared with
 FEWEST_OWN = 12  # people; a smaller gallery borrows the strangers of its model
 LONGEST_SHORTLIST = 400
+FOREIGN = 0.6  # deviations, beyond which the model's people say nothing about an enrolled scan
+FULL_VIEW = 0.85  # of the face
 ALIKE = np.array([2.0, 1.7])  # the most by which one sensor's noise and spacing vary
 
 
@@ -69,7 +71,9 @@ def compare_with(
             distances, np.arange(len(scans)) < len(own)
         )
         sensors = _sensors(view, own)
-    return Comparison(scans, distances, leads[: len(scans)], sensors, borrowed)
+    # Part of a face resembles a stranger more easily than the whole of it does.
+    shares = np.minimum([view.rows[scan].coverage / FULL_VIEW for scan in scans], 1)
+    return Comparison(scans, distances, leads[: len(scans)] * shares**0.75, sensors, borrowed)
 
 
 def lead_among_peers(
@@ -88,8 +92,14 @@ def lead_among_peers(
     scan = found.scans[column]
     sensor = _sensors(view, [scan])
     representative = _alike(found.sensors, sensor).mean() > 0.5
+    lead = float(found.leads[column])
     if representative and not found.borrowed:
-        return float(found.leads[column])
+        return lead
+    if representative:  # the model's people may still differ in light, in origin, or in being real
+        foreign = calibration.foreignness(
+            view.distances([view.prepared(store, scan)], view.strangers)
+        )
+        representative, lead = foreign < FOREIGN, lead - np.clip(foreign, 0, FOREIGN)
     alike = (
         next((other for other in scans if _alike(_sensors(view, [other]), sensor)), None)
         for subject, scans in view.scans_of.items()
@@ -97,11 +107,9 @@ def lead_among_peers(
     )
     peers = list(islice(filter(None, alike), STRANGERS))
     if len(peers) < FEWEST_STRANGERS * (1 if representative else 2):
-        return float(found.leads[column]) if representative else np.nan
+        return lead if representative else np.nan
     distances = np.hstack([found.distances[:, [column]], _distances(view, store, frames, peers)])
-    return float(
-        np.fmin(found.leads[column], calibration.leads(distances, np.arange(len(peers) + 1) > 0)[0])
-    )
+    return float(np.fmin(lead, calibration.leads(distances, np.arange(len(peers) + 1) > 0)[0]))
 
 
 def _distances(view: View, store: Store, frames: Sequence[Prepared], scans: list[int]) -> Array:

@@ -24,6 +24,7 @@ class Row(NamedTuple):
     digest: bytes
     noise: float
     spacing: float
+    coverage: float
     code: bytes
 
 
@@ -44,11 +45,13 @@ class Store:
         self.set(epoch=secrets.token_hex(8))
 
     def add_scan(
-        self, subject: str, digest: bytes, details: Mapping[str, Any], sensor: Array
+        self, subject: str, digest: bytes, details: Mapping[str, Any], measures: Iterable[float]
     ) -> int:
-        values = subject, digest, json.dumps(details), *map(float, sensor)
+        """`measures` are the noise, the spacing and the coverage."""
+        values = subject, digest, json.dumps(details), *map(float, measures)
         return (
-            self._run("INSERT INTO scans VALUES (NULL, ?, ?, ?, ?, ?, x'')", values).lastrowid or 0
+            self._run("INSERT INTO scans VALUES (NULL, ?, ?, ?, ?, ?, ?, x'')", values).lastrowid
+            or 0
         )
 
     def set_code(self, scan: int, code: bytes) -> None:
@@ -70,8 +73,9 @@ class Store:
         ):
             yield scan, name, self._parse(details)
 
-    def has(self, scan: int) -> bool:
-        return bool(self._run("SELECT 1 FROM scans WHERE id = ?", (scan,)).fetchone())
+    def identity(self, scan: int) -> tuple[str, bytes] | None:
+        """The scan's subject and digest, if it is there."""
+        return self._run("SELECT subject, digest FROM scans WHERE id = ?", (scan,)).fetchone()
 
     def subjects(self) -> list[str]:
         return sorted(name for (name,) in self._run("SELECT DISTINCT subject FROM scans"))
@@ -150,7 +154,7 @@ class Store:
         gone = {*scans}
         kept = [row for row in self._run("SELECT * FROM scans") if row[0] not in gone]
         self._run("DELETE FROM scans")
-        self._connection.executemany("INSERT INTO scans VALUES (?, ?, ?, ?, ?, ?, ?)", kept)
+        self._connection.executemany("INSERT INTO scans VALUES (?, ?, ?, ?, ?, ?, ?, ?)", kept)
 
     def damaged(self, what: str, way_out: str = "") -> InputError:
         advice = f"{way_out}, or restore" if way_out else "Restore"

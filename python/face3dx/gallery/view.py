@@ -34,11 +34,17 @@ class View:
         self.model_calibration = None if pairs is None else Calibration(pairs, self.weights)
         self._prepared: OrderedDict[int, Prepared] = OrderedDict()
         self._calibrations: dict[tuple[int, ...], Calibration] = {}
-        # The cohort's pairwise descriptions, which only a rebuild changes.
-        kept = before.surfaces if before and before.build == self.build else {}
-        self.surfaces: dict[int, Prepared] = {
-            scan: kept[scan] for scan in self.cohort if scan in kept
-        }
+        # The cohort's pairwise descriptions by their digests, which only a rebuild changes.
+        self.surfaces: dict[bytes, Prepared] = (
+            before.surfaces if before and before.build == self.build else {}
+        )
+
+    def is_current(self, store: Store) -> bool:
+        """Its last scan is checked too, as a backup from the same epoch may have been restored."""
+        last = [self.rows[scan] for scan in self.ids[-1:]]
+        return self.epoch == store.setting("epoch") and all(
+            store.identity(row.id) == (row.subject, row.digest) for row in last
+        )
 
     def catch_up(self, store: Store) -> None:
         added = store.rows(after=self.ids[-1] if self.ids else 0)

@@ -1,7 +1,7 @@
 """What is learned from training scans."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from face3dx.arrays import Array
@@ -37,14 +37,6 @@ class Model:
     def experts(self) -> list[Expert]:
         """Those of the first stage that are ready for use."""
         return [expert for expert in self.preset.first_stage if expert.name in self.fitted]
-
-    def without(self, subject: str) -> "Model":
-        """With neither the name nor the face of one of its people. What they taught it stays."""
-        return replace(
-            self,
-            subjects=[name for name in self.subjects if name != subject],
-            strangers=[person for person in self.strangers if person.subject != subject],
-        )
 
     def save(self, path: PathLike) -> None:
         """Write the model for its owner's eyes only. Only another model file is replaced."""

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.pipeline import make_pipeline
 
 from face3dx.arrays import Array
-from face3dx.errors import InputError
+from face3dx.errors import InputError, MissingExpertError
 from face3dx.experts import Edges, Expert, IcpBaseline, PairwiseExpert, Realignment
 from face3dx.experts.pairwise import Learned
 from face3dx.files import PathLike, check_output, checked_file, reading, writing
@@ -105,6 +105,20 @@ def read_from(
         }
 
 
+def without(stored: IO[bytes], subject: str, file: IO[bytes]) -> bool:
+    """Write a model with neither the name nor the face of one of its people, if it has them.
+
+    What they taught it stays. This needs none of the experts' code.
+    """
+    content = read_archive(stored, INDEX, _check_version)
+    if subject not in content["subjects"]:
+        return False
+    content["subjects"].remove(subject)
+    content["strangers"] = [kept for kept in content["strangers"] if kept["subject"] != subject]
+    write_archive(file, INDEX, content)
+    return True
+
+
 def _check_version(content: Any) -> None:
     if content["format"] > FORMAT_VERSION:
         raise InputError(
@@ -139,7 +153,7 @@ def _expert(entry: dict[str, Any], own_experts: Mapping[str, Any]) -> Expert | P
         representation = REPRESENTATIONS[entry["representation"]]
         return Expert(name, representation, features, entry["metric"], entry["weight"])
     if name not in own_experts:
-        raise InputError(
+        raise MissingExpertError(
             f"the expert {name} is your own, and a model file holds no code."
             " Pass it again: load_model(path, experts=[...])"
         )
