@@ -8,7 +8,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.decomposition import FastICA, non_negative_factorization
 from sklearn.exceptions import ConvergenceWarning
 
 from face3dx.arrays import Array, as_count
@@ -85,6 +84,8 @@ class ICA(LinearStep):
         self.random_state = random_state
 
     def _learn(self, centred: Array, labels: Array) -> Array:
+        from sklearn.decomposition import FastICA
+
         components = _Components(centred, as_count(self.n_components, "n_components"))
         deviations = components.scores.std(axis=0)
         if len(deviations) == 1:
@@ -128,6 +129,8 @@ class NMF(PCA):
         return self._factorize(shifted, H=self.components_, update_H=False)[0].astype(scores.dtype)
 
     def _factorize(self, shifted: Array, **start: Any) -> tuple[Array, Array, int]:
+        from sklearn.decomposition import non_negative_factorization
+
         # A fixed number of updates keeps each face's code independent of the others in its batch.
         return non_negative_factorization(
             shifted,

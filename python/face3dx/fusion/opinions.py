@@ -23,8 +23,12 @@ def earned(distances: Array, prizes: Array) -> Array:
 
     gains = np.zeros(distances.shape)
     if len(prizes) > FEW_PRIZES:
-        for row, ordered, values in zip(gains, np.sort(filled), filled, strict=True):
-            row[:] = share(ordered.searchsorted(values), ordered.searchsorted(values, "right"))
+        order = np.argsort(filled)
+        ordered, places = np.take_along_axis(filled, order, 1), np.arange(filled.shape[1])
+        starts = np.c_[np.ones(len(filled), bool), ordered[:, 1:] != ordered[:, :-1]]  # of ties
+        nearer = np.maximum.accumulate(starts * places, axis=1)
+        further = np.maximum.accumulate(np.roll(starts, -1, axis=1)[:, ::-1] * places, axis=1)
+        np.put_along_axis(gains, order, share(nearer, len(places) - further[:, ::-1]), 1)
     else:  # only the leaders need a place
         last = min(len(prizes), filled.shape[1]) - 1
         leaders = np.partition(filled, last)[:, : last + 1]
