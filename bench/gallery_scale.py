@@ -69,21 +69,17 @@ def search(paths, probes):
 
 
 def against_exhaustive(path, probes):
-    """It can gain only where the right person would have outscored the shortlist's best."""
+    """At most, that search finds whoever would have outscored the best of the shortlist."""
     gallery, outcomes = fx.Gallery(path), []
     for scan, subject in zip(probes.scans, probes.subjects, strict=True):
         found = gallery.identify(scan)
-        first = gained = found.candidates[0].subject == subject
-        if not first and gallery.verify(subject, scan).score > found.score - 0.3:
-            gained = gallery.identify(scan, exhaustive=True).candidates[0].subject == subject
+        first = found.candidates[0].subject == subject
+        at_most = first or gallery.verify(subject, scan).score > found.score
         outcomes.append(
-            (first, gained, found.subject == subject, found.subject not in (subject, None))
+            (first, at_most, found.subject == subject, found.subject not in (subject, None))
         )
-    print(
-        "{} probes: rank-1 {:.1%}, exhaustive {:.1%}; named rightly {:.1%}, wrongly {:.1%}".format(
-            len(probes), *np.mean(outcomes, axis=0)
-        )
-    )
+    line = "{} probes: rank-1 {:.1%}, exhaustive at most {:.1%}; named {:.1%}, misnamed {:.1%}"
+    print(line.format(len(probes), *np.mean(outcomes, axis=0)), flush=True)
 
 
 def first_stage(size=1_000_000, length=160):

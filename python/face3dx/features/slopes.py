@@ -41,7 +41,11 @@ class SlopeLDA(LDA):
         originals = np.resize(np.argsort(reliefs.sum(axis=(1, 2))), len(changes))
         copies = reliefs[originals] + (changes + changes[..., ::-1]) / np.float32(np.sqrt(2))
         slopes = np.concatenate([self._slopes(reliefs), self._slopes(copies)])
-        return super().fit(slopes, np.r_[labels, labels[originals]])
+        super().fit(slopes, np.r_[labels, labels[originals]])
+        # Half way to an even say: a few broad discriminants cannot tell thousands of people apart.
+        spreads = super().transform(slopes).std(axis=0)
+        self.matrix_ = self.matrix_ / np.sqrt(np.where(spreads > 0, spreads, 1))
+        return self
 
     def transform(self, X: ArrayLike) -> Array:
         return super().transform(self._slopes(_as_reliefs(X)))

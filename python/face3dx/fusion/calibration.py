@@ -17,7 +17,7 @@ PRIOR_STRANGERS = 20  # the pairs' spread counts as much as this many of the pro
 CONVICTION = 0.5  # how much more than its lead a sure expert counts, as in the rule EVIDENCE
 NO_STRANGER, SAME_FACE = 3.5, 5.5  # leads that say a stranger may be, or is, the same person
 TAIL = 2  # leads for each person, or 1% of all, to which the tail is fitted
-MARGIN, FEW_MARGIN = 0.03, 0.25  # widen the tail; the second, over the root of the number of people
+MARGIN, FEW_MARGIN = 0.05, 0.2  # widen the tail; the second, over the root of the number of people
 
 
 class Calibration:
