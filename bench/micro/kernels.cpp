@@ -7,6 +7,7 @@
 #include "face3dx/distance_matrix.hpp"
 #include "face3dx/distance_transform.hpp"
 #include "face3dx/icp.hpp"
+#include "face3dx/overlay.hpp"
 #include "face3dx/rasterize.hpp"
 #include "face3dx/shape_finder.hpp"
 #include "face3dx/voxel_grid.hpp"
@@ -136,6 +137,27 @@ void find_shape(State& state) {
   measure(state, seeds.size(), [&] { return finder.search(scene, seeds, scales); });
 }
 
+void overlay(State& state) {
+  const int side = static_cast<int>(std::sqrt(38.0 * state.range(0)));
+  std::vector<Surfel> cells;
+  for (int i = 0; i < side * side; ++i) {
+    const double u = 2.0 * (i % side) / (side - 1) - 1, v = 1 - 2.0 * (i / side) / (side - 1);
+    const Vec3 ray = normalized({u, v, 1 - (u * u + v * v) / 4});
+    const float x = ray.x, y = ray.y, z = ray.z;
+    cells.push_back({90 * x, 90 * y, 90 * z - 100, 1, x, y, z, 0});
+  }
+  const Chart chart = {{0, 0, -100}, side - 1.0, side, side, cells.data()};
+  const std::vector<double> scales = {10, 6, 4, 3, 2};
+  measure(state, cells.size(), [&] { return align_to_chart(cells, chart, {}, scales); });
+}
+
+void search_bytes(State& state) {
+  const std::vector<std::int8_t> query(160, 3), rows(query.size() * 100 * state.range(0), 5);
+  std::vector<float> products(rows.size() / query.size());
+  measure(state, products.size(),
+          [&] { byte_products(rows.data(), products.size(), query, products.data()); });
+}
+
 template <class... Arguments>
 void add(const char* name, Arguments... arguments) {
   benchmark::RegisterBenchmark(name, arguments...)
@@ -163,6 +185,8 @@ int main(int argc, char** argv) {
   add("voxel_means", thin);
   add("rasterize", draw);
   add("find_shape", find_shape);
+  add("overlay", overlay);
+  add("byte_products", search_bytes);
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();
 }

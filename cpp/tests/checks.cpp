@@ -7,6 +7,8 @@
 #include "face3dx/distance_matrix.hpp"
 #include "face3dx/distance_transform.hpp"
 #include "face3dx/icp.hpp"
+#include "face3dx/number_rows.hpp"
+#include "face3dx/overlay.hpp"
 #include "face3dx/rasterize.hpp"
 #include "face3dx/runtime.hpp"
 #include "face3dx/shape_finder.hpp"
@@ -198,14 +200,42 @@ bool a_shape_is_found_upside_down() {
   return norm(best.shape_from_scene(scene[9].point) - shape[9].point) < 0.02;
 }
 
+// A chart of one flat cell beside three holes, seen from points all around it.
+bool overlays_stay_on_the_chart() {
+  std::vector<Surfel> cells(4), source;
+  cells[3] = {0, 0, 5, 1, 0, 0, 1, 0};
+  for (float x = -9; x <= 9; ++x) {
+    for (float y = -9; y <= 9; ++y) source.push_back({x, y, 4, 1, 0, 0, 1, 0});
+  }
+  const Chart chart = {{0, 0, -1}, 1, 2, 2, cells.data()};
+  std::vector<float> gaps(source.size()), turns(gaps), weights(gaps);
+  const Pose pose = align_to_chart(source, chart, {}, std::vector<double>(3, 10.0));
+  measure_on_chart(source, chart, {}, gaps.data(), turns.data(), weights.data());
+  return std::abs(pose({4, -4, 4}).z - 5) < 0.01 && std::abs(std::ranges::max(gaps) - 1) < 1e-5 &&
+         std::ranges::min(weights) == 0;
+}
+
+bool bytes_and_text_are_read_to_their_ends() {
+  const std::vector<std::int8_t> rows = {1, 2, 3, -128, 127, 0}, query = {1, -1, 2};
+  float products[2];
+  byte_products(rows.data(), 2, query, products);
+  const NumberRows read = number_rows("1 -2.5e1\r\n# none\n3", {});
+  return products[0] == 5 && products[1] == -255 && read.numbers == std::vector<double>{1, -25, 3};
+}
+
 }  // namespace
 
 int main() {
   const std::pair<const char*, bool (*)()> checks[] = {
-      {"neighbours", neighbours_are_exact},     {"icp", icp_undoes_a_motion},
-      {"curvature", a_ball_has_its_curvature},  {"transforms", transforms_match_brute_force},
-      {"matrices", matrices_match_brute_force}, {"grids", grids_hold_what_was_put_in},
-      {"finder", a_shape_is_found_upside_down}};
+      {"neighbours", neighbours_are_exact},
+      {"icp", icp_undoes_a_motion},
+      {"curvature", a_ball_has_its_curvature},
+      {"transforms", transforms_match_brute_force},
+      {"matrices", matrices_match_brute_force},
+      {"grids", grids_hold_what_was_put_in},
+      {"finder", a_shape_is_found_upside_down},
+      {"overlay", overlays_stay_on_the_chart},
+      {"bytes", bytes_and_text_are_read_to_their_ends}};
   int passed = 0, failed = 0;
   for (const std::string& name : instruction_sets()) {
     use_instruction_set(name);

@@ -96,5 +96,5 @@ def in_threads(
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+        finally:  # without waiting for work that nobody wants, so that Ctrl-C is quick
+            pool.shutdown(wait=False, cancel_futures=True)

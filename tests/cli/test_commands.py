@@ -1,5 +1,7 @@
 import json
+import os
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -7,6 +9,8 @@ import numpy as np
 import pytest
 import trimesh
 from PIL import Image
+
+import face3dx as fx
 
 
 def test_help_loads_no_heavy_library():
@@ -95,3 +99,19 @@ def test_bad_input_is_one_line_and_nothing_is_lost(face3dx, folder, tmp_path, ar
     assert run.stderr.count("\n") == 1 and run.stderr.startswith(f"error: {arguments[-1]}: ")
     for file in (folder / "person00").iterdir():
         assert (tmp_path / "ada" / file.name).read_bytes() == file.read_bytes()
+
+
+@pytest.mark.parametrize("words", [("train", "{}", "lab.f3m"), ("enroll", "g.db", "{}")])
+def test_ctrl_c_leaves_no_half_written_file(words, folder, tmp_path):
+    command = subprocess.Popen(
+        [sys.executable, "-m", "face3dx", *(word.format(folder) for word in words)],
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        env=os.environ | {"FORCE_COLOR": "1", "TERM": "xterm"},  # progress, as in a terminal
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    )
+    command.stderr.read(1)
+    command.send_signal(signal.SIGINT)
+    assert b"Traceback" not in command.communicate()[1] and command.returncode == 130
+    assert {path.name for path in tmp_path.iterdir()} <= {"g.db"}
+    assert len(fx.Gallery(tmp_path / "g.db").scans()) < 18

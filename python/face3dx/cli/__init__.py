@@ -1,6 +1,7 @@
 """The command line. Each command imports the library itself, so that --help is instant."""
 
 import io
+import os
 import sys
 import warnings
 
@@ -9,6 +10,8 @@ import typer
 from face3dx.cli import commands
 from face3dx.cli import gallery_commands as gallery
 from face3dx.errors import Face3dxError
+
+INTERRUPTED = 130  # the status after Ctrl-C
 
 app = typer.Typer(
     help="3-D face recognition: scan files in, identities and honest error rates out.",
@@ -32,6 +35,11 @@ def main() -> None:
     warnings.filterwarnings("ignore", module="PIL")  # of damage, which the error then names
     try:
         app(prog_name="face3dx")
+    except SystemExit as stop:
+        if stop.code == INTERRUPTED:  # all is tidied up, but Python would wait for busy threads
+            sys.stderr.flush()
+            os._exit(INTERRUPTED)
+        raise
     except Face3dxError as error:
         from face3dx.cli.terminal import tell
 
