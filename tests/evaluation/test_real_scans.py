@@ -37,3 +37,9 @@ def test_landmarks_on_simulated_scans(shared, tmp_path):
     truths = [tmp_path / name for name in data.conditions["true_landmarks"]]
     errors = np.array(list(map(landmark_errors, data.scans, truths)))
     assert np.median(errors) < 2.5 and errors.mean(axis=1).max() < 10
+
+
+@pytest.mark.parametrize(("release", "scan"), [("v1", 4), ("v2", 131)])
+def test_a_wide_grin_is_not_taken_for_eyes(shared, release, scan):
+    marks = fx.register(fx.load_dataset(shared / f"data/rap3df/{release}.csv").scans[scan]).landmarks
+    assert marks["left_eye_inner"][1] < marks["nose_tip"][1] < marks["mouth_left"][1]  # y is down

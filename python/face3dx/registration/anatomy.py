@@ -3,7 +3,7 @@
 Millimetres, with the nose tip at the origin, +x to the viewer's right, +y up and +z forward.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
@@ -84,6 +84,19 @@ TYPICAL = Anatomy(
             (0, 0, 0),
             (-25, -38.5, -29),
             (25, -38.5, -29.0),
+        ]
+    ),
+)
+
+
+GRINNING = replace(
+    TYPICAL,
+    bumps=np.vstack(
+        [
+            TYPICAL.bumps,
+            (0, -35, 20, 7, -14),  # parted lips
+            (29, -30, 8, 12, -6),  # their corners
+            (38, 0, 14, 13, 5),  # raised cheeks
         ]
     ),
 )

@@ -15,7 +15,7 @@ from face3dx.geometry import (
     voxel_means,
     voxel_means_with,
 )
-from face3dx.registration.anatomy import INSIDE_THE_HEAD, TYPICAL
+from face3dx.registration.anatomy import GRINNING, INSIDE_THE_HEAD, TYPICAL, Anatomy
 
 # Millimetres between samples, and the reach of the patches that give their normals.
 FINE, FINE_REACH = 5.0, 12.0
@@ -23,6 +23,7 @@ COARSE, COARSE_REACH = 11.0, 14.0
 SEED_SPACING, PAIR_REACH, BLANK_REACH = 20.0, 110.0, 45.0
 FACE_REACH, HEAD_REACH = 80.0, 170.0  # from the nose tip
 HEAD_WIDTH = 140.0
+UPSIDE_DOWN = np.diag([-1.0, -1, 1, 1])
 HEAD_SIZES = (1, 0.88, 1.08)  # relative to the typical one
 # One robust alignment step is taken at each scale.
 SEARCH_SCALES = (10, 8, 6, 5)
@@ -80,22 +81,28 @@ def _search(
     for some in np.split(seeds, rounds)[:-1]:
         if not len(some) or best.evidence > BEYOND_DOUBT:
             break
-        poses, evidence = _finder().search(coarse, some, SEARCH_SCALES)
+        poses, evidence = _finder(TYPICAL).search(coarse, some, SEARCH_SCALES)
         if evidence.max() < least:
             continue
         shortlist = _distinct(poses, evidence)
         for size in HEAD_SIZES:
             if size == 1 or HOPELESS < best.evidence <= BEYOND_DOUBT:
-                best = max(best, _refine(fine, shortlist, size), key=lambda face: face.evidence)
+                best = max(
+                    best, _refine(fine, shortlist, size, TYPICAL), key=lambda face: face.evidence
+                )
+    if HOPELESS < best.evidence <= BEYOND_DOUBT:  # upside down, a grin passes for a pair of eyes
+        both_ways = np.array([best.pose, UPSIDE_DOWN @ best.pose])
+        grins = (_refine(fine, both_ways, size, GRINNING) for size in HEAD_SIZES[:2])
+        best = max(best, *grins, key=lambda face: face.evidence)
     return best
 
 
-def _refine(fine: Patches, poses: Array, size: float) -> Sighting:
+def _refine(fine: Patches, poses: Array, size: float, head: Anatomy) -> Sighting:
     """The best of the poses for a head of this size, which is scaled about the nose tip."""
     scene = replace(fine, points=fine.points / size, k1=fine.k1 * size, k2=fine.k2 * size)
     poses = poses.copy()
     poses[:, :3, 3] /= size
-    poses, evidence = _finder().refine(scene, poses, REFINE_SCALES)
+    poses, evidence = _finder(head).refine(scene, poses, REFINE_SCALES)
     poses[:, :3, 3] *= size
     return Sighting(poses[evidence.argmax()], evidence.max())
 
@@ -131,8 +138,8 @@ def _distinct(poses: Array, evidence: Array) -> Array:
 
 
 @cache
-def _finder() -> ShapeFinder:
-    sheet = TYPICAL.surface(1.5)
+def _finder(anatomy: Anatomy) -> ShapeFinder:
+    sheet = anatomy.surface(1.5)
     outwards = np.cross(np.gradient(sheet, axis=1), np.gradient(sheet, axis=0)).reshape(-1, 3)
     head = KDTree(voxel_means(sheet.reshape(-1, 3), FINE))
 
