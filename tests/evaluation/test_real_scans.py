@@ -41,5 +41,7 @@ def test_landmarks_on_simulated_scans(shared, tmp_path):
 
 @pytest.mark.parametrize(("release", "scan"), [("v1", 4), ("v2", 131)])
 def test_a_wide_grin_is_not_taken_for_eyes(shared, release, scan):
-    marks = fx.register(fx.load_dataset(shared / f"data/rap3df/{release}.csv").scans[scan]).landmarks
+    marks = fx.register(
+        fx.load_dataset(shared / f"data/rap3df/{release}.csv").scans[scan]
+    ).landmarks
     assert marks["left_eye_inner"][1] < marks["nose_tip"][1] < marks["mouth_left"][1]  # y is down

@@ -22,16 +22,15 @@ LEAST_NOISE = 0.3  # mm; even clean scans of one person differ
 BACKWARDS = 2  # the say of a driver of the enrolled scan, of which there is one in four cells
 FEWEST_CELLS = 60  # less shared surface than this counts as disagreement
 
-MODES, MOST_PAIRS = (
-    140,
-    500,
-)  # of variation that are learned, and the pairs of scans that teach them
+MODES = 140  # of variation
+MOST_PAIRS = 500  # of scans of one person, which teach them
 CELLS_PER_ERROR = 100  # what the modes leave is smooth, so neighbouring cells say the same
 FIT_SCALES = (8, 3.5, 1.8, 1.3)  # mm, of the robust steps that fit the modes
 SIMULATED_WORTH = 150  # the simulated variations count as this many real pairs
 HAND = 8.0  # mm; a larger gap is no movement of the skin
 
 CELLS = np.flatnonzero(ON_FACE)
+# The cells that drive an alignment: every second one, each way.
 DRIVERS = (CELLS // CHART.columns % 2 == 0) & (CELLS % CHART.columns % 2 == 0)
 
 
@@ -40,9 +39,8 @@ class _Surface:
         self.chart, self.noise = unpack(description)
         cells = self.chart.reshape(-1, 8).take(CELLS, axis=0)
         self.seen = cells[:, WEIGHT] > 0
-        self.cells, self.drivers = (
-            cells.compress(m, axis=0) for m in (self.seen, self.seen & DRIVERS)
-        )
+        self.cells = cells.compress(self.seen, axis=0)
+        self.drivers = cells.compress(self.seen & DRIVERS, axis=0)
 
     def laid_on(self, other: "_Surface") -> tuple[Array, Array]:
         """Gaps, turns and weights, for the cells that this one has; and the way back."""
@@ -99,10 +97,8 @@ class Realignment(PairwiseExpert):
 
         modes = learned["modes"] if learned else _simulated_modes()
         left = _without_variation(gaps, probe, modes) / (DETAIL * noise)
-        detail = (weights / (1 + left**2)).sum(axis=1) / np.maximum(
-            weights.sum(axis=1), FEWEST_CELLS
-        )
-        return np.column_stack([distances, 1 - detail])
+        agreed, shared = (weights / (1 + left**2)).sum(axis=1), weights.sum(axis=1)
+        return np.column_stack([distances, 1 - agreed / np.maximum(shared, FEWEST_CELLS)])
 
 
 def _main_modes(gaps: list[Array]) -> Array:

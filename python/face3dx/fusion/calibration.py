@@ -5,7 +5,7 @@ noise, pose or colour. Pairs of different people then show how often a lead over
 """
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
 from face3dx.arrays import Array
 
@@ -14,16 +14,23 @@ QUORUM = 0.6  # of the strangers, that an expert must have an opinion on to be h
 NEAR_ZERO = 0.1  # of an expert's usual distance; keeps its logarithm finite
 LEAST_SPREAD = 0.03  # of those logarithms; a few strangers can agree by accident
 PRIOR_STRANGERS = 20  # the pairs' spread counts as much as this many of the probe's own strangers
+OVERFIT = 2.5  # how much more a probe's distances vary than those that an expert was fitted to
 CONVICTION = 0.5  # how much more than its lead a sure expert counts, as in the rule EVIDENCE
 NO_STRANGER, SAME_FACE = 3.5, 5.5  # leads that say a stranger may be, or is, the same person
 TAIL = 2  # leads for each person, or 1% of all, to which the tail is fitted
 MARGIN, FEW_MARGIN = 0.05, 0.2  # widen the tail; the second, over the root of the number of people
 
+FAR, FAR_MARGIN = 3.3, 0.04  # real tails are heavier: a margin for each deviation beyond the pairs
+
 
 class Calibration:
-    """From the (experts, people, people) distances between one scan of each of some people."""
+    """From the (experts, people, people) distances between one scan of each of some people.
 
-    def __init__(self, pairs: Array, weights: Array) -> None:
+    The first `fitted` experts learned from these very people, and have spaced them more evenly
+    than they will any probe.
+    """
+
+    def __init__(self, pairs: Array, weights: Array, fitted: int = 0) -> None:
         self.people, self._weights = pairs.shape[1], weights
         self._rows = np.where(np.eye(self.people, dtype=bool), np.nan, pairs)
         self._widths: dict[bytes, float] = {}
@@ -35,6 +42,7 @@ class Calibration:
         for _ in range(2):  # without twins
             spreads = _mean(np.where(squares < 16 * spreads, squares, np.nan))
         self._variances = spreads if self.people > FEWEST_STRANGERS + 1 else np.nan * spreads
+        self._variances[:fitted] *= OVERFIT
 
     def leads(self, distances: Array, is_stranger: Array) -> Array:
         """By how many deviations each column of a probe's (experts, scans) beats the strangers.
@@ -104,11 +112,8 @@ def _mean(values: Array) -> Array:
 
 def threshold(rate: float, comparisons: int) -> float:
     """The score, a lead over its width, that so many strangers reach with at most this chance."""
-    return float(-ndtri(rate / comparisons))
-
-
-def chance(score: float, comparisons: int) -> float:
-    return float(min(1, comparisons * ndtr(-score)))
+    normal = float(-ndtri(rate / comparisons))
+    return normal * (1 + FAR_MARGIN * max(0, normal - FAR))
 
 
 def lowest_rate(people: int) -> float:

@@ -12,6 +12,11 @@ MOST_SCANS = 3  # of each, to learn from
 GROWTH = 1.25  # of the scans to learn from, before it is worth learning again
 
 
+def would_join(cohort: list[int], own: list[int]) -> bool:
+    """Whether a new scan, of someone who has the scans `own`, is one that the cohort wants."""
+    return own[0] in cohort and len(own) < MOST_SCANS if own else len(cohort) < MOST_PEOPLE
+
+
 def update_cohort(
     store: Store, model: Model, surfaces: dict[bytes, Prepared], afresh: bool = False
 ) -> None:

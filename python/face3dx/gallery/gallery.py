@@ -13,13 +13,7 @@ from face3dx.files import PathLike, check_output, replacing
 from face3dx.fusion.calibration import lowest_rate
 from face3dx.gallery import enrolment, rebuilding
 from face3dx.gallery.arguments import Probe, as_model, as_name, as_path, as_rate, frames_of
-from face3dx.gallery.cohort import (
-    MOST_PEOPLE,
-    MOST_SCANS,
-    drop_from_cohort,
-    supporting_people,
-    update_cohort,
-)
+from face3dx.gallery.cohort import drop_from_cohort, supporting_people, update_cohort, would_join
 from face3dx.gallery.database import is_unmade, transaction
 from face3dx.gallery.decisions import Result, decide, nobody_enrolled
 from face3dx.gallery.enrolment import Applicant, EnrolledScan, Enrolment
@@ -133,12 +127,11 @@ class Gallery:
         results: list[Enrolment | Failure] = []
         applicants = each_scan(partial(Applicant.of, model=bare), sources, "Enrolling", self.n_jobs)
         for applicant, name in zip(applicants, names, strict=True):
+            if isinstance(applicant, Failure):
+                results.append(applicant)
+                continue
             try:
-                results.append(
-                    applicant
-                    if isinstance(applicant, Failure)
-                    else self._admit(name, applicant, model, force)
-                )
+                results.append(self._admit(name, applicant, model, force))
             except enrolment.RefusedError as error:
                 log.warning("%s", error)
                 results.append(Failure(str(error)))
@@ -216,11 +209,7 @@ class Gallery:
                 applicant = replace(applicant, described=described_by(view.model, applicant.region))
             warnings = enrolment.check_identity(view, store, subject, applicant, force)
             scan = enrolment.add(view, store, subject, applicant)
-            if (
-                (own[0] in view.cohort and len(own) < MOST_SCANS)
-                if own
-                else len(view.cohort) < MOST_PEOPLE
-            ):
+            if would_join(view.cohort, own):
                 update_cohort(store, view.model, view.surfaces)
         for warning in warnings:
             log.warning("%s", warning)

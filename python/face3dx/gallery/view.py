@@ -31,7 +31,7 @@ class View:
         self._by_digest: dict[bytes, list[int]] = defaultdict(list)
         self.strangers = [prepare(self.model, person.sample) for person in self.model.strangers]
         pairs = self.model.stranger_pairs
-        self.model_calibration = None if pairs is None else Calibration(pairs, self.weights)
+        self.model_calibration = None if pairs is None else self._calibrated(pairs)
         self._prepared: OrderedDict[int, Prepared] = OrderedDict()
         self._calibrations: dict[tuple[int, ...], Calibration] = {}
         # The cohort's pairwise descriptions by their digests, which only a rebuild changes.
@@ -87,5 +87,8 @@ class View:
             learned = compare_all(self.model, [store.arrays(scan, "templates") for scan in scans])
             first_stage = len(self.model.preset.first_stage)
             pairs[:first_stage] = learned[:first_stage]
-            self._calibrations[scans] = Calibration(pairs, self.weights)
+            self._calibrations[scans] = self._calibrated(pairs)
         return self._calibrations[scans]
+
+    def _calibrated(self, pairs: Array) -> Calibration:
+        return Calibration(pairs, self.weights, fitted=len(self.model.preset.first_stage))
