@@ -3,16 +3,15 @@
 There are far more dimensions than scans, so all of them start from the principal components.
 """
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.exceptions import ConvergenceWarning
 
 from face3dx.arrays import Array, as_count
 from face3dx.features.base import LinearStep, class_means
 
+ICA_STEPS = 60  # few faces for so many sources rarely converge; every step is a valid rotation
 MOST_DISCRIMINANTS = 160  # unless more are asked for
 
 
@@ -84,17 +83,24 @@ class ICA(LinearStep):
         self.random_state = random_state
 
     def _learn(self, centred: Array, labels: Array) -> Array:
-        from sklearn.decomposition import FastICA
-
         components = _Components(centred, as_count(self.n_components, "n_components"))
         deviations = components.scores.std(axis=0)
         if len(deviations) == 1:
             return components.basis()
-        ica = FastICA(whiten=False, max_iter=60, random_state=self.random_state)
-        # Few faces for so many sources rarely converge; every iterate is a valid rotation.
-        _ignore_convergence_warnings()
-        ica.fit(components.scores / deviations)
-        return components.basis((ica.components_ / deviations).T)
+        # scikit-learn's ends by inverting the rotation with an SVD, which can fail on just that.
+        white, size = components.scores / deviations, len(deviations)
+        rotation = _orthogonal(np.random.default_rng(self.random_state).normal(size=(size, size)))
+        for _ in range(ICA_STEPS):
+            squashed = np.tanh(white @ rotation.T)
+            slopes = (1 - squashed**2).mean(axis=0)
+            rotation = _orthogonal(squashed.T @ white / len(white) - slopes[:, None] * rotation)
+        return components.basis((rotation / deviations).T)
+
+
+def _orthogonal(rows: Array) -> Array:
+    """The nearest orthogonal matrix."""
+    energies, axes = np.linalg.eigh(rows @ rows.T)
+    return (axes / np.sqrt(np.maximum(energies, 1e-16 * energies[-1]))) @ axes.T @ rows
 
 
 class NMF(PCA):
@@ -140,8 +146,3 @@ class NMF(PCA):
             max_iter=self.iterations,
             **start,
         )
-
-
-def _ignore_convergence_warnings() -> None:
-    """As a standing filter: `catch_warnings` is not safe in threads."""
-    warnings.filterwarnings("ignore", "FastICA did not converge", ConvergenceWarning)

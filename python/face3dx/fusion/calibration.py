@@ -20,7 +20,7 @@ NO_STRANGER, SAME_FACE = 3.5, 5.5  # leads that say a stranger may be, or is, th
 TAIL = 2  # leads for each person, or 1% of all, to which the tail is fitted
 MARGIN, FEW_MARGIN = 0.05, 0.2  # widen the tail; the second, over the root of the number of people
 
-FAR, FAR_MARGIN = 3.3, 0.04  # real tails are heavier: a margin for each deviation beyond the pairs
+FAR, FAR_MARGIN = 3.3, 0.03  # real tails are heavier: a margin for each deviation beyond the pairs
 
 
 class Calibration:
@@ -42,17 +42,21 @@ class Calibration:
         for _ in range(2):  # without twins
             spreads = _mean(np.where(squares < 16 * spreads, squares, np.nan))
         self._variances = spreads if self.people > FEWEST_STRANGERS + 1 else np.nan * spreads
-        self._variances[:fitted] *= OVERFIT
+        self._for_probes = self._variances.copy()
+        self._for_probes[:fitted] *= OVERFIT
 
     def leads(self, distances: Array, is_stranger: Array) -> Array:
         """By how many deviations each column of a probe's (experts, scans) beats the strangers.
 
         A column that is one of them is measured against the rest. NaN if there are too few.
         """
-        leads = self._leads(distances, is_stranger)
+        return self._among_strangers(distances, is_stranger, self._for_probes)
+
+    def _among_strangers(self, distances: Array, is_stranger: Array, usual: Array) -> Array:
+        leads = self._leads(distances, is_stranger, usual)
         # The probe's own subject, or a twin, would pass for a wide spread among the strangers.
         sure = is_stranger & ~(leads > NO_STRANGER)
-        return leads if sure.sum() == is_stranger.sum() else self._leads(distances, sure)
+        return leads if sure.sum() == is_stranger.sum() else self._leads(distances, sure, usual)
 
     def foreignness(self, distances: Array) -> float:
         """By how many deviations a face is further from these people than is usual among them."""
@@ -65,7 +69,15 @@ class Calibration:
         """Strangers' leads by these experts fall off as a normal law with this deviation does."""
         if (key := heard.tobytes()) not in self._widths:
             rows = np.where(heard[:, None, None], self._rows, np.nan).swapaxes(0, 1)
-            leads = np.concatenate([[], *(self.leads(r, np.isfinite(r).any(axis=0)) for r in rows)])
+            leads = np.concatenate(
+                [
+                    [],
+                    *(
+                        self._among_strangers(r, np.isfinite(r).any(axis=0), self._variances)
+                        for r in rows
+                    ),
+                ]
+            )
             leads = np.sort(leads[leads < SAME_FACE])[::-1]
             top = leads[: min(len(leads) // 8, max(TAIL * self.people, len(leads) // 100))]
             expected = -ndtri((np.arange(len(top)) + 0.5) / max(len(leads), 1))
@@ -80,7 +92,8 @@ class Calibration:
             )
         return self._widths[key]
 
-    def _leads(self, distances: Array, is_stranger: Array) -> Array:
+    def _leads(self, distances: Array, is_stranger: Array, usual: Array) -> Array:
+        """`usual` is each expert's variance in the pairs."""
         logs = np.log(distances + self._offsets, dtype=np.float64)
         counted = np.isfinite(logs) & is_stranger
         own = np.where(counted, logs, 0)
@@ -91,8 +104,8 @@ class Calibration:
         count = np.maximum(count, FEWEST_STRANGERS)
         means = (own.sum(axis=1, keepdims=True) - own) / count
         scatter = (own**2).sum(axis=1, keepdims=True) - own**2 - count * means**2
-        prior = PRIOR_STRANGERS * np.isfinite(self._variances)
-        variances = (scatter + prior * np.nan_to_num(self._variances)) / (count - 1 + prior)
+        prior = PRIOR_STRANGERS * np.isfinite(usual)
+        variances = (scatter + prior * np.nan_to_num(usual)) / (count - 1 + prior)
         z = (means - logs) / np.sqrt(np.maximum(variances, LEAST_SPREAD**2) * (1 + 1 / count))
 
         say = self._weights[:, None] * heard
