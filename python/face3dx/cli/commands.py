@@ -71,7 +71,7 @@ def evaluate(
     scheduler: o.Scheduler = None,
     json_file: o.JsonFile = None,
 ) -> None:
-    """Identify each probe among the gallery, and print rank-1 and error rates."""
+    """Measure rank-1 and error rates on labelled scans."""
     from face3dx.cli import terminal
     from face3dx.evaluation.scores import check_scores_output
 
@@ -112,7 +112,7 @@ def study(
     scheduler: o.Scheduler = None,
     json_file: o.JsonFile = None,
 ) -> None:
-    """Run a paper's whole study, and print its tables with the published figures."""
+    """Make a paper's tables, beside the published figures."""
     from face3dx.cli import terminal
 
     terminal.check_json_output(json_file, report)
@@ -157,7 +157,7 @@ def train(
     scheduler: o.Scheduler = None,
     json_file: o.JsonFile = None,
 ) -> None:
-    """Learn a model from the scans with the role train or, if there are none, from all."""
+    """Learn a model. It takes the scans with the role train or, if there are none, all."""
     from face3dx.cli import terminal
     from face3dx.recognition.model_file import check_model_output
 

@@ -157,7 +157,7 @@ def remove(
     ] = None,
     json_file: o.JsonFile = None,
 ) -> None:
-    """Erase a person, or one of their scans, and whatever the gallery learned from it."""
+    """Erase a person or a scan. What the gallery learned from it goes too."""
     from face3dx.cli import terminal
 
     terminal.check_json_output(json_file, gallery)
@@ -174,7 +174,7 @@ def rebuild(
     jobs: o.Jobs = -1,
     json_file: o.JsonFile = None,
 ) -> None:
-    """Make every template again from the stored faces, with a new model or as before."""
+    """Make the templates again from the stored faces. A new model may be given."""
     from face3dx.cli import terminal
 
     terminal.check_json_output(json_file, gallery)
