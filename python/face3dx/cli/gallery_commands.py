@@ -92,14 +92,7 @@ def identify(
     json_file: o.JsonFile = None,
 ) -> None:
     """Say who this is, if they are enrolled."""
-    from face3dx.cli import terminal
-
-    terminal.check_json_output(json_file, gallery)
-    with terminal.working():
-        opened = _existing(gallery, jobs)
-        result = opened.identify(_files(scans, reading), false_match_rate=rate)
-        _keep(opened, rate)
-    _deliver(result, json_file)
+    _decide(gallery, None, _files(scans, reading), rate, jobs, json_file)
 
 
 @o.reads_scans
@@ -113,15 +106,7 @@ def verify(
     json_file: o.JsonFile = None,
 ) -> None:
     """Say whether this is the subject. Exits with 0 for a match, and otherwise with 1."""
-    from face3dx.cli import terminal
-
-    terminal.check_json_output(json_file, gallery)
-    with terminal.working():
-        opened = _existing(gallery, jobs)
-        result = opened.verify(subject, _files(scans, reading), false_match_rate=rate)
-        _keep(opened, rate)
-    _deliver(result, json_file)
-    if result.subject is None:
+    if _decide(gallery, subject, _files(scans, reading), rate, jobs, json_file).subject is None:
         raise Exit(1)
 
 
@@ -213,10 +198,11 @@ def _existing(path: Path, jobs: int = -1) -> "Gallery":
 def _keep(gallery: "Gallery", rate: float | None) -> None:
     """Only once a command has worked, so that a slip cannot leave the gallery less strict."""
     from face3dx.cli import terminal
+    from face3dx.gallery.decisions import percent
 
     if rate is not None and rate != gallery.false_match_rate:
         gallery.false_match_rate = rate
-        terminal.tell(f"The gallery's false-match rate is now {rate:g}.")
+        terminal.tell(f"The gallery's false-match rate is now {percent(rate)}.")
 
 
 def _checked(rate: float | None) -> float | None:
@@ -251,12 +237,32 @@ def _say_state(state: dict[str, Any]) -> None:
 
     rate, lowest = state["false_match_rate"], state["lowest_rate"]
     terminal.say(f"People in {state['gallery']}: {len(state['subjects'])}.")
-    supported = f"The false-match rate is {percent(rate)}, and the data support {percent(lowest)}."
+    supported = (
+        f"The false-match rate is {percent(rate)}. The data support down to {percent(lowest)}."
+    )
     terminal.say(too_few(rate, lowest) if lowest > rate else supported)
 
 
-def _deliver(result: "Result", json_file: str | None) -> None:
+def _decide(
+    path: Path,
+    claimed: str | None,
+    frames: "list[ScanFile]",
+    rate: float | None,
+    jobs: int,
+    json_file: str | None,
+) -> "Result":
     from face3dx.cli import terminal
 
+    terminal.check_json_output(json_file, path)
+    with terminal.working():
+        gallery = _existing(path, jobs)
+        if claimed is None:
+            result = gallery.identify(frames, false_match_rate=rate)
+        else:
+            result = gallery.verify(claimed, frames, rate)
+        _keep(gallery, rate)
     if terminal.deliver(result.as_dict(), json_file):
         terminal.show(result.summary())
+        if len(frames) > 1:
+            terminal.say(f"The {len(frames)} scans were taken as frames of one person.")
+    return result

@@ -59,12 +59,9 @@ class Result(Displayed):
             rows = [(c.subject, f"{c.score:.2f}", c.scan) for c in self.candidates]
             blocks.append(Listing(["Candidate", "Score", "Scan"], rows))
         if self.threshold is not None:
-            rates = (
-                f"{percent(self.false_match_rate)}; the data support {percent(self.lowest_rate)}"
-            )
-            blocks.append(
-                Line(f"A match needs {self.threshold:.2f} at a false-match rate of {rates}.")
-            )
+            rate, lowest = percent(self.false_match_rate), percent(self.lowest_rate)
+            needs = f"A match needs {self.threshold:.2f} at a false-match rate of {rate}."
+            blocks.append(Line(f"{needs} The data support down to {lowest}."))
         return blocks
 
 
