@@ -68,29 +68,20 @@ class Calibration:
     def width(self, heard: Array) -> float:
         """Strangers' leads by these experts fall off as a normal law with this deviation does."""
         if (key := heard.tobytes()) not in self._widths:
-            rows = np.where(heard[:, None, None], self._rows, np.nan).swapaxes(0, 1)
-            leads = np.concatenate(
-                [
-                    [],
-                    *(
-                        self._among_strangers(r, np.isfinite(r).any(axis=0), self._variances)
-                        for r in rows
-                    ),
-                ]
-            )
-            leads = np.sort(leads[leads < SAME_FACE])[::-1]
-            top = leads[: min(len(leads) // 8, max(TAIL * self.people, len(leads) // 100))]
-            expected = -ndtri((np.arange(len(top)) + 0.5) / max(len(leads), 1))
-            # A few people say little of the tail, and then it is taken to be that of one expert.
-            fitted = (
-                top @ expected / (expected @ expected)
-                if len(top) >= TAIL * self.people > 0
-                else 1.0
-            )
-            self._widths[key] = float(
-                fitted * (1 + MARGIN + FEW_MARGIN / np.sqrt(max(self.people, 1)))
-            )
+            margin = 1 + MARGIN + FEW_MARGIN / max(self.people, 1) ** 0.5
+            self._widths[key] = margin * self._fitted_width(heard)
         return self._widths[key]
+
+    def _fitted_width(self, heard: Array) -> float:
+        rows = np.where(heard[:, None, None], self._rows, np.nan).swapaxes(0, 1)
+        each = [self._among_strangers(r, np.isfinite(r).any(axis=0), self._variances) for r in rows]
+        leads = np.ravel(each)
+        leads = np.sort(leads[leads < SAME_FACE])[::-1]
+        top = leads[: min(len(leads) // 8, max(TAIL * self.people, len(leads) // 100))]
+        if len(top) < max(1, TAIL * self.people):
+            return 1.0  # too few to show a tail, so it is taken to be that of one expert
+        expected = -ndtri((np.arange(len(top)) + 0.5) / len(leads))
+        return float(top @ expected / (expected @ expected))
 
     def _leads(self, distances: Array, is_stranger: Array, usual: Array) -> Array:
         """`usual` is each expert's variance in the pairs."""

@@ -102,9 +102,7 @@ def decide(
         calibration = models if found.borrowed and models else own
         lead = lead_among_peers(view, store, frames, found, columns[0], calibration)
         if np.isnan(lead):
-            reason = (
-                "Too few people were scanned with this kind of sensor. Enrol four others with it."
-            )
+            reason = "Too few people were scanned with this kind of sensor. Enrol four more."
         elif lead / width < needed:
             scores[0] = lead / width
         elif len(scores) > 1 and scores[1] >= max(needed, scores[0] - CLEAR_LEAD):
@@ -114,24 +112,11 @@ def decide(
         Candidate(view.rows[found.scans[column]].subject, score, found.scans[column])
         for column, score in zip(columns, scores.clip(-99).tolist(), strict=True)
     ]
-    decision = (
-        Decision.UNDECIDED
-        if reason
-        else Decision.MATCH
-        if scores[0] >= needed
-        else Decision.NO_MATCH
-    )
-    subject = candidates[0].subject if decision is Decision.MATCH else None
-    return Result(
-        decision,
-        subject,
-        candidates[0].score,
-        None if lowest > rate else needed,
-        rate,
-        lowest,
-        reason,
-        candidates,
-    )
+    passes = Decision.MATCH if scores[0] >= needed else Decision.NO_MATCH
+    decision, best = Decision.UNDECIDED if reason else passes, candidates[0]
+    subject = best.subject if decision is Decision.MATCH else None
+    supported = None if lowest > rate else needed
+    return Result(decision, subject, best.score, supported, rate, lowest, reason, candidates)
 
 
 def _best_of_each_subject(view: View, found: Comparison, claimed: str | None) -> list[int]:

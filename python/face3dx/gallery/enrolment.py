@@ -96,23 +96,17 @@ def check_identity(
         return []
     frames, own = [view.probe(applicant.described)], view.scans_of.get(subject, [])
     found = compare_with(view, store, frames, [*own, *shortlist(view, frames, RIVALS)], rough=True)
-    leads = dict(zip(found.scans, found.leads.tolist(), strict=True))
-    others = {
-        name: lead
-        for scan, lead in sorted(leads.items(), key=lambda pair: pair[1])
-        if (name := view.rows[scan].subject) != subject
-    }
+    others: dict[str, float] = {}  # each subject's best lead
+    for scan, lead in zip(found.scans, found.leads.tolist(), strict=True):
+        name = view.rows[scan].subject
+        others[name] = float(np.fmax(lead, others.get(name, np.nan)))
+    best = others.pop(subject, np.nan)
     if own and not force:
-        best, rival = (
-            leads[found.scans[found.best_of(own)]],
-            max(others, key=others.__getitem__, default=""),
-        )
-        in_full = (
-            min(applicant.quality.coverage, max(view.rows[scan].coverage for scan in own))
-            > FULL_VIEW
-        )
+        rival = max(others, key=others.__getitem__, default="")
         behind = others.get(rival, -np.inf) - best
-        if best < 0 or (best < NO_STRANGER and behind > (BEHIND if in_full else BEHIND_IN_PART)):
+        seen = min(applicant.quality.coverage, max(view.rows[scan].coverage for scan in own))
+        allowed = BEHIND if seen > FULL_VIEW else BEHIND_IN_PART
+        if best < 0 or (best < NO_STRANGER and behind > allowed):
             instead = f", and does look like {rival}" if best + behind > SAME_FACE else ""
             message = f"it does not look like {subject}{instead}. If it is, enrol it with force."
             raise RefusedError(message).about(applicant.region.name)

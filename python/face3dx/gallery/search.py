@@ -30,18 +30,12 @@ class Comparison:
     sensors: Array  # (strangers, 2)
     borrowed: bool  # the strangers are the model's
 
-    def best_of(self, scans: Iterable[int] | None = None) -> int:
-        """The column of the likeliest of these scans, or of all."""
-        columns = range(len(self.scans)) if scans is None else map(self.scans.index, scans)
-        return max(columns, key=self.merits.__getitem__)
-
     @property
     def merits(self) -> Array:
         """The leads or, with nobody to lead over, how small the distances are."""
         if np.isnan(self.leads).all():
-            return -np.nansum(np.log(self.distances + 1e-3), axis=0) / np.maximum(
-                np.isfinite(self.distances).sum(axis=0), 1
-            )
+            heard = np.isfinite(self.distances).sum(axis=0)
+            return -np.nansum(np.log(self.distances + 1e-3), axis=0) / np.maximum(heard, 1)
         return np.nan_to_num(self.leads, nan=-np.inf)
 
 
@@ -67,9 +61,8 @@ def compare_with(
         leads = view.model_calibration.leads(np.hstack([distances, theirs]), is_stranger)
         sensors = np.array([person.sensor for person in view.model.strangers])
     else:
-        leads = view.calibration(store, own if rough else None).leads(
-            distances, np.arange(len(scans)) < len(own)
-        )
+        calibration = view.calibration(store, own if rough else None)
+        leads = calibration.leads(distances, np.arange(len(scans)) < len(own))
         sensors = _sensors(view, own)
     # Part of a face resembles a stranger more easily than the whole of it does.
     shares = np.minimum([view.rows[scan].coverage / FULL_VIEW for scan in scans], 1)
@@ -96,9 +89,8 @@ def lead_among_peers(
     if representative and not found.borrowed:
         return lead
     if representative:  # the model's people may still differ in light, in origin, or in being real
-        foreign = calibration.foreignness(
-            view.distances([view.prepared(store, scan)], view.strangers)
-        )
+        theirs = view.distances([view.prepared(store, scan)], view.strangers)
+        foreign = calibration.foreignness(theirs)
         representative, lead = foreign < FOREIGN, lead - np.clip(foreign, 0, FOREIGN)
     alike = (
         next((other for other in scans if _alike(_sensors(view, [other]), sensor)), None)
@@ -122,9 +114,8 @@ def _distances(view: View, store: Store, frames: Sequence[Prepared], scans: list
 
 
 def _sensors(view: View, scans: Iterable[int]) -> Array:
-    return np.array([(view.rows[scan].noise, view.rows[scan].spacing) for scan in scans]).reshape(
-        -1, 2
-    )
+    rows = [view.rows[scan] for scan in scans]
+    return np.reshape([(row.noise, row.spacing) for row in rows], (-1, 2))
 
 
 def _alike(sensors: Array, sensor: Array) -> Array:
