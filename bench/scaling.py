@@ -1,4 +1,4 @@
-"""Look for cliffs: time each kernel on other sizes, layouts and awkward points, and on two cores.
+"""Look for cliffs: time each kernel on other sizes, layouts and awkward points.
 
 usage: python bench/scaling.py
 """
@@ -82,25 +82,14 @@ def kernels():
 
 
 def main():
-    print("Time for each item, relative to the usual case; then the gain of a second core.")
+    print("Time for each item, relative to the usual case.")
     for name, make, variants in kernels():
-        costs, gains = {}, {}
-        for variant, size, *arrays in variants:
-            call = make(*arrays)
-            threads = (1, 2) if variant in ("usual", "ten times") else (1,)
-            times = best_times(
-                {n: partial(call, n_jobs=n) for n in threads}, SECONDS * len(threads)
-            )
-            costs[variant] = times[1] / size
-            if 2 in times:
-                gains[variant] = times[1] / times[2]
-        relative = ", ".join(
-            f"{v} {cost / costs['usual']:.1f}" for v, cost in list(costs.items())[1:]
-        )
-        print(
-            f"{name}: {relative}; {', '.join(f'{v} {g:.2f}×' for v, g in gains.items())}",
-            flush=True,
-        )
+        costs = {
+            variant: best_times({name: partial(make(*arrays), n_jobs=1)}, SECONDS)[name] / size
+            for variant, size, *arrays in variants
+        }
+        usual = costs.pop("usual")
+        print(f"{name}:", ", ".join(f"{v} {cost / usual:.1f}" for v, cost in costs.items()))
 
 
 if __name__ == "__main__":

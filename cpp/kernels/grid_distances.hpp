@@ -1,4 +1,4 @@
-// Distance transforms, one axis at a time. Along every axis but the last, each lane is a line.
+// Distance transforms. Along every axis but the last, each lane is a line.
 #pragma once
 
 #include "simd.hpp"
@@ -31,32 +31,41 @@ void scan_lines(const std::uint8_t* occupied, std::int64_t lines, std::int64_t l
 
     Floats before = splat(kInfinity);
     for (std::int64_t i = 0; i < whole; i += kLanes) {
-      before = min(before, running_least<-1>(load(distances + i) - lanes));
-      store(distances + i, before + lanes);
-      before = splat(before[kLanes - 1] + kLanes);
+      const Floats own = running_least<-1>(load(distances + i) - lanes);
+      store(distances + i, min(before, own) + lanes);
+      before = min(before, permute(own, [](int) { return kLanes - 1; })) + kLanes;
     }
     float away = before[0] - 1;
     for (std::int64_t i = whole; i < length; ++i) distances[i] = away = min(distances[i], away + 1);
     for (std::int64_t i = length; i-- > whole;) distances[i] = away = min(distances[i], away + 1);
     Floats after = splat(away + kLanes);
     for (std::int64_t i = whole - kLanes; i >= 0; i -= kLanes) {
-      after = min(after, running_least<+1>(load(distances + i) + lanes));
-      store(distances + i, after - lanes);
-      after = splat(after[0] + kLanes);
+      const Floats own = running_least<+1>(load(distances + i) + lanes);
+      store(distances + i, min(after, own) - lanes);
+      after = min(after, splat(own[0])) + kLanes;
     }
   }
 }
 
-void spread_manhattan(const GridTile& tile) {
-  const auto relax = [&](float* __restrict line, const float* __restrict neighbour) {
-    for (std::int64_t i = 0; i < tile.width; ++i) line[i] = min(line[i], neighbour[i] + 1);
-  };
-  float* line = tile.cells;
-  for (std::int64_t i = 1; i < tile.length; ++i, line += tile.stride) {
-    relax(line + tile.stride, line);
-  }
-  for (std::int64_t i = 1; i < tile.length; ++i, line -= tile.stride) {
-    relax(line - tile.stride, line);
+FACE3DX_INLINE void relax(float* __restrict cells, const float* __restrict neighbours,
+                          std::int64_t count) {
+  for (std::int64_t i = 0; i < count; ++i) cells[i] = min(cells[i], neighbours[i] + 1);
+}
+
+// Each slice is finished while it is in the cache, by the same sweeps over its own slices.
+void sweep_manhattan(const Sweep& sweep) {
+  const std::int64_t size = sweep.sizes[0], step = sweep.way * size;
+  for (std::int64_t i = sweep.first; i < sweep.end; ++i) {
+    float* const slice = sweep.distances + i * step;
+    if (sweep.occupied && sweep.axes == 1) {
+      scan_lines(sweep.occupied + i * step, 1, size, slice);
+    } else if (sweep.occupied) {
+      const std::int64_t* const sizes = sweep.sizes + 1;
+      const std::int64_t count = size / sizes[0];
+      sweep_manhattan({sweep.occupied + i * step, slice, sizes, sweep.axes - 1, 1, 0, count});
+      sweep_manhattan({nullptr, slice + size - sizes[0], sizes, sweep.axes - 1, -1, 0, count});
+    }
+    if (i > 0) relax(slice, slice - step, size);
   }
 }
 

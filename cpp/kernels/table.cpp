@@ -26,7 +26,7 @@ constinit const Table FACE3DX_TABLE = {
     .sum_cosine = row_distances<SumCosine>,
     .byte_products = byte_products,
     .scan_lines = scan_lines,
-    .spread_manhattan = spread_manhattan,
+    .sweep_manhattan = sweep_manhattan,
     .spread_euclidean = spread_euclidean,
 };
 

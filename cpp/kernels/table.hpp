@@ -117,6 +117,15 @@ struct GridTile {
   float* scratch;  // 2 * length * kMaxLanes floats, aligned to 64 bytes
 };
 
+// Passes Manhattan distances on from each slice of a grid to the next, for slices [first, end).
+struct Sweep {
+  const std::uint8_t* occupied;  // if given, each slice is first transformed by itself
+  float* distances;              // both point to slice 0
+  const std::int64_t* sizes;     // the cells in a slice, in a slice of that, and so on
+  int axes, way;                 // of a slice; and 1, or -1 if the slices lie backwards
+  std::int64_t first, end;
+};
+
 struct Table {
   void (*nearest)(const NearestTile&);
   void (*icp_sums)(const IcpTile&, IcpSums&);
@@ -133,7 +142,7 @@ struct Table {
                         const std::int16_t* query, int padded_length, float* products);
   void (*scan_lines)(const std::uint8_t* occupied, std::int64_t lines, std::int64_t length,
                      float* distances);
-  void (*spread_manhattan)(const GridTile&);
+  void (*sweep_manhattan)(const Sweep&);
   void (*spread_euclidean)(const GridTile&);
 };
 

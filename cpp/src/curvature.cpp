@@ -1,7 +1,10 @@
 #include "face3dx/curvature.hpp"
 
+#include <memory>
+
 #include "distinct.hpp"
 #include "orientation.hpp"
+#include "parallel.hpp"
 
 namespace face3dx {
 namespace {
@@ -9,6 +12,7 @@ namespace {
 constexpr int kLinks = 12;           // neighbours that set a bare point's spacing and orientation
 constexpr double kFewestPoints = 7;  // a quadric has six coefficients
 constexpr double kSpacingsReach = 1.9;  // the default radius over the last link or longest edge
+constexpr std::int64_t kLinkTile = 512;
 
 void fit_with_enough_points(const KdTree& tree, const PatchRequest& fallback, double radius,
                             Patch* patches, int threads) {
@@ -36,14 +40,23 @@ void fit_with_enough_points(const KdTree& tree, const PatchRequest& fallback, do
 void on_cloud(Points points, double radius, Patch* patches, int threads) {
   const KdTree tree(points);
   const int k = std::min(kLinks, tree.size());
-  std::vector<double> distances(k * points.size()), radii(points.size());
-  std::vector<std::int64_t> links(distances.size());
-  tree.query(points, k, distances.data(), links.data(), threads);
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    radii[i] = kSpacingsReach * distances[(i + 1) * k - 1];
-  }
+  std::vector<double> radii(points.size());
+  const std::unique_ptr<std::int32_t[]> links(new std::int32_t[k * points.size()]);
+  parallel_for(tree.size(), kLinkTile, threads, [&](std::int64_t first, std::int64_t end) {
+    // In the tree's order, a tile is one part of the surface.
+    const std::span tile(tree.view().points + first, end - first);
+    std::vector<Vec3> queries;
+    for (const packed::Point& point : tile) queries.push_back(points[point.index]);
+    std::vector<double> distances(k * tile.size());
+    std::vector<std::int64_t> indices(distances.size());
+    tree.query(queries, k, distances.data(), indices.data(), 1);
+    for (std::size_t i = 0; i < tile.size(); ++i) {
+      radii[tile[i].index] = kSpacingsReach * distances[(i + 1) * k - 1];
+      std::copy_n(&indices[i * k], k, &links[std::int64_t{k} * tile[i].index]);
+    }
+  });
   fit_with_enough_points(tree, {points, radii}, radius, patches, threads);
-  orient({patches, points.size()}, links);
+  orient({patches, points.size()}, {links.get(), k * points.size()}, threads);
 }
 
 void on_mesh(const Distinct& places, std::span<const Triangle> triangles, double radius,
@@ -77,6 +90,7 @@ void curvature(Points points, std::span<const Triangle> triangles, double radius
   } else {
     on_mesh(places, triangles, radius, patches, threads);
   }
+  if (places.points.size() == points.size()) return;
   // A place's number is never above its point's, so going backwards overwrites nothing in use.
   for (std::size_t i = points.size(); i-- > 0;) patches[i] = patches[places.of_point[i]];
 }

@@ -18,6 +18,7 @@ struct Distinct {
   template <class Key>
   Distinct(Points all, Key key) : of_point(all.size()) {
     std::vector<std::int32_t> slots(std::bit_ceil(2 * all.size()), -1);
+    points.reserve(all.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
       const Vec3 point = key(all[i]) + Vec3{};  // makes -0 equal to 0 in its bits too
       std::uint64_t slot = 0;

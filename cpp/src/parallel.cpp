@@ -31,31 +31,34 @@ Team::~Team() {
 
 void Team::run(std::int64_t count, std::int64_t tile, const Work& work) {
   work_ = &work, count_ = count, tile_ = tile;
-  next_ = 0, finished_ = 0;
+  finished_ = 0;
   const auto wanted = std::min<std::int64_t>(threads_, tiles_of(count, tile)) - 1;
-  while (std::ssize(helpers_) < wanted) helpers_.emplace_back(&Team::help, this, round_.load());
+  while (std::ssize(helpers_) < wanted) {
+    helpers_.emplace_back(&Team::help, this, std::ssize(helpers_) + 1, round_.load());
+  }
+  next_ = (std::ssize(helpers_) + 1) * tile;
   ++round_;
-  take_tiles(true);
+  take_tiles(0);
   while (finished_ < helpers_.size()) std::this_thread::yield();
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
-void Team::help(std::int64_t rounds_seen) {
+void Team::help(std::int64_t member, std::int64_t rounds_seen) {
   while (!dismissed_) {
     if (round_ == rounds_seen) {
       std::this_thread::yield();
       continue;
     }
     ++rounds_seen;
-    take_tiles(false);
+    take_tiles(member);
     ++finished_;
   }
 }
 
-void Team::take_tiles(bool leading) {
+void Team::take_tiles(std::int64_t member) {
   try {
-    for (std::int64_t first; (first = next_.fetch_add(tile_)) < count_;) {
-      if (leading) check_interrupt_now_and_then();
+    for (std::int64_t first = member * tile_; first < count_; first = next_.fetch_add(tile_)) {
+      if (member == 0) check_interrupt_now_and_then();
       (*work_)(first, std::min(first + tile_, count_));
     }
   } catch (...) {

@@ -16,7 +16,8 @@ inline std::int64_t tiles_of(std::int64_t count, std::int64_t tile) {
 }
 
 // Runs rounds of tiles. Helpers start at the first round that has work for them and wait busily
-// between rounds, so a team suits rounds that follow each other closely.
+// between rounds, so a team suits rounds that follow each other closely. Each member's first
+// tile is the same in every round, and so finds its data in that core's cache.
 class Team {
  public:
   // Called with a range of items. Ranges depend on the tile size alone, never on the threads.
@@ -28,8 +29,8 @@ class Team {
   void run(std::int64_t count, std::int64_t tile, const Work& work);
 
  private:
-  void help(std::int64_t rounds_seen);
-  void take_tiles(bool leading);
+  void help(std::int64_t member, std::int64_t rounds_seen);
+  void take_tiles(std::int64_t member);
 
   int threads_;
   std::vector<std::thread> helpers_;

@@ -30,6 +30,7 @@ KERNELS = {
     "icp to planes": lambda p, n=1: fx.icp(p + 1, p, None, "plane", 3, n_jobs=n).transform,
     "curvature": lambda p, n=1: fx.curvature(p, n_jobs=n).k1,
     "transform": lambda p, n=1: fx.distance_transform(np.tile(p, 3) > 197, "euclidean", n),
+    "manhattan": lambda p, n=1: fx.distance_transform(np.tile(p, 9)[1:] > 197, n_jobs=n),
 } | {metric: matrix(metric) for metric in METRICS}
 each_kernel = pytest.mark.parametrize("kernel", KERNELS.values(), ids=KERNELS)
 

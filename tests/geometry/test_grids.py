@@ -37,6 +37,14 @@ def test_larger_grids_equal_scipys(shape):
     )
 
 
+def test_a_grid_that_is_swept_in_several_rounds():
+    occupied, sites = np.zeros((5, 3000, 3000), bool), np.array([(0, 9, 2900), (4, 2000, 70)])
+    occupied[tuple(sites.T)] = True
+    cells = np.random.default_rng(0).integers(0, occupied.shape, (500, 3))
+    expected = cdist(cells, sites, "cityblock").min(axis=1)
+    assert_array_equal(fx.distance_transform(occupied)[tuple(cells.T)], expected)
+
+
 @pytest.mark.parametrize("metric", ["manhattan", "euclidean"])
 def test_empty_full_and_numeric_grids(metric):
     assert (fx.distance_transform(np.zeros((9, 5, 19)), metric) == np.inf).all()
