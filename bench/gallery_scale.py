@@ -69,36 +69,44 @@ def search(paths, probes):
 
 
 def against_exhaustive(path, probes):
-    """At most, that search finds whoever would have outscored the best of the shortlist."""
+    """That search is slow, so it is run only where the right scan outscores the shortlist's best.
+
+    It is taken to keep every right answer of the shortlist, which flatters it.
+    """
     gallery, outcomes = fx.Gallery(path), []
     for scan, subject in zip(probes.scans, probes.subjects, strict=True):
-        found = gallery.identify(scan)
+        try:
+            found = gallery.identify(scan)
+        except fx.NoFaceError:
+            outcomes.append((False,) * 4)
+            continue
         first = found.candidates[0].subject == subject
-        at_most = first or gallery.verify(subject, scan).score > found.score
-        outcomes.append(
-            (first, at_most, found.subject == subject, found.subject not in (subject, None))
+        lost = (
+            not first
+            and gallery.verify(subject, scan).score > found.score
+            and gallery.identify(scan, exhaustive=True).candidates[0].subject == subject
         )
-    line = "{} probes: rank-1 {:.1%}, exhaustive at most {:.1%}; named {:.1%}, misnamed {:.1%}"
+        outcomes.append(
+            (first, first or lost, found.subject == subject, found.subject not in (subject, None))
+        )
+    line = "{} probes: rank-1 {:.2%}, exhaustive at most {:.2%}; named {:.1%}, misnamed {:.1%}"
     print(line.format(len(probes), *np.mean(outcomes, axis=0)), flush=True)
 
 
-def first_stage(size=1_000_000, length=160):
+def first_stage(size=1_000_000, lengths=(160, 160, 711, 160)):
     import faiss
 
     faiss.omp_set_num_threads(1)
-    rng, names = np.random.default_rng(0), "abc"
-    index, flat = (
-        Index(dict.fromkeys(names, length), dict.fromkeys(names, 1)),
-        faiss.IndexFlatIP(3 * length),
-    )
+    rng, sizes = np.random.default_rng(0), dict(zip("abcd", lengths, strict=True))
+    index, flat = Index(sizes, dict.fromkeys(sizes, 1)), faiss.IndexFlatIP(sum(lengths))
     for _ in range(10):
-        codes = rng.integers(-127, 128, (size // 10, 3 * length), np.int8)
+        codes = rng.integers(-127, 128, (size // 10, sum(lengths)), np.int8)
         index.extend(list(map(bytes, codes)))
         flat.add(codes.astype(np.float32))
-    query = rng.standard_normal((3, length), np.float32)
+    query = {name: rng.standard_normal(length, np.float32) for name, length in sizes.items()}
     calls = (
-        lambda: index.nearest([dict(zip(names, query, strict=True))], 400),
-        lambda: flat.search(query.reshape(1, -1), 400),
+        lambda: index.nearest([query], 400),
+        lambda: flat.search(np.hstack([*query.values()])[None], 400),
     )
     ours, theirs = np.min([[timed(call)[0] for call in calls] for _ in range(5)], axis=0)
     print(f"First stage over {size:,} templates: {1e3 * ours:.0f} ms; faiss {1e3 * theirs:.0f} ms")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 from statistics import median
 from typing import cast
@@ -12,8 +11,17 @@ import numpy as np
 from face3dx.arrays import Array
 from face3dx.experts.pairwise import Learned, PairwiseExpert, in_order_of_content
 from face3dx.registration import Face
-from face3dx.representations.unrolled import CHART, ON_FACE, WEIGHT, pack, surfels, unpack
-from face3dx.representations.variations import variations
+from face3dx.representations.unrolled import (
+    CELLS,
+    CHART,
+    COARSE,
+    ON_FACE,
+    WEIGHT,
+    pack,
+    surfels,
+    unpack,
+)
+from face3dx.representations.variations import beyond_modes, modes_of_variation, simulated_modes
 
 SCALES = (10, 6, 4, 3, 2)  # mm, of the robust alignment steps
 # Where two surfaces half agree: in millimetres; in radians, at 1 mm of noise; in units of noise.
@@ -22,16 +30,9 @@ LEAST_NOISE = 0.3  # mm; even clean scans of one person differ
 BACKWARDS = 2  # the say of a driver of the enrolled scan, of which there is one in four cells
 FEWEST_CELLS = 60  # less shared surface than this counts as disagreement
 
-MODES = 140  # of variation
-MOST_PAIRS = 500  # of scans of one person, which teach them
+MOST_PAIRS = 500  # of scans of one person, which teach the modes of variation
 CELLS_PER_ERROR = 100  # what the modes leave is smooth, so neighbouring cells say the same
-FIT_SCALES = (8, 3.5, 1.8, 1.3)  # mm, of the robust steps that fit the modes
-SIMULATED_WORTH = 150  # the simulated variations count as this many real pairs
 HAND = 8.0  # mm; a larger gap is no movement of the skin
-
-CELLS = np.flatnonzero(ON_FACE)
-# The cells that drive an alignment: every second one, each way.
-DRIVERS = (CELLS // CHART.columns % 2 == 0) & (CELLS % CHART.columns % 2 == 0)
 
 
 class _Surface:
@@ -40,7 +41,7 @@ class _Surface:
         cells = self.chart.reshape(-1, 8).take(CELLS, axis=0)
         self.seen = cells[:, WEIGHT] > 0
         self.cells = cells.compress(self.seen, axis=0)
-        self.drivers = cells.compress(self.seen & DRIVERS, axis=0)
+        self.drivers = cells.compress(self.seen & COARSE, axis=0)  # of an alignment
 
     def laid_on(self, other: "_Surface") -> tuple[Array, Array]:
         """Gaps, turns and weights, for the cells that this one has; and the way back."""
@@ -81,7 +82,7 @@ class Realignment(PairwiseExpert):
             gaps = surface.laid_on(_Surface(second))[0][0]
             image.flat[CELLS[surface.seen]] = gaps / (1 + (gaps / HAND) ** 4)
             rows += [image[ON_FACE], image[:, ::-1][ON_FACE]]
-        return {"modes": _main_modes(rows)} if rows else {}
+        return {"modes": modes_of_variation(rows)} if rows else {}
 
     def compare(self, probe: _Surface, enrolled: Sequence[_Surface], learned: Learned) -> Array:
         # One scale for all, or a noisy scan would be forgiven more and so resemble everyone.
@@ -95,21 +96,11 @@ class Realignment(PairwiseExpert):
         sums = _agreement(forwards, noise) + BACKWARDS * np.array(backwards)
         distances = 1 - sums[:, :2] / np.maximum(sums[:, 2:], FEWEST_CELLS)
 
-        modes = learned["modes"] if learned else _simulated_modes()
-        left = _without_variation(gaps, probe, modes) / (DETAIL * noise)
+        modes = learned["modes"] if learned else simulated_modes()
+        ridge = CELLS_PER_ERROR * max(LEAST_NOISE, probe.noise) ** 2
+        left = beyond_modes(gaps, modes.compress(probe.seen, axis=1), ridge) / (DETAIL * noise)
         agreed, shared = (weights / (1 + left**2)).sum(axis=1), weights.sum(axis=1)
         return np.column_stack([distances, 1 - agreed / np.maximum(shared, FEWEST_CELLS)])
-
-
-def _main_modes(gaps: list[Array]) -> Array:
-    simulated = variations()[:, ON_FACE] * (SIMULATED_WORTH / len(variations())) ** 0.5
-    changes = np.vstack([simulated, *gaps]) / (SIMULATED_WORTH + len(gaps)) ** 0.5
-    return np.linalg.eigh(changes @ changes.T)[1][:, -MODES:].T @ changes
-
-
-@cache
-def _simulated_modes() -> Array:
-    return _main_modes([])
 
 
 def _agreement(overlay: Array, noise: float) -> Array:
@@ -118,18 +109,6 @@ def _agreement(overlay: Array, noise: float) -> Array:
     turn = TURN * noise**0.5
     terms = weights / (1 + (gaps / GAP) ** 2), weights / (1 + turns / turn**2), weights
     return np.stack([term.sum(axis=-1) for term in terms], axis=-1)
-
-
-def _without_variation(gaps: Array, probe: _Surface, modes: Array) -> Array:
-    """Each row of gaps, less its robust fit by the modes over the cells that the probe has."""
-    modes = modes.compress(probe.seen, axis=1)
-    ridge = CELLS_PER_ERROR * max(LEAST_NOISE, probe.noise) ** 2 * np.eye(len(modes))
-    solve = np.linalg.inv(modes @ modes.T + ridge).astype(np.float32)
-    fit, known = np.zeros_like(gaps), gaps != 0
-    for scale in FIT_SCALES:
-        left = (gaps - fit) * known
-        fit = (fit + left / (1 + (left / scale) ** 2) ** 2) @ modes.T @ solve @ modes
-    return gaps - fit
 
 
 def _pairs_of_one_person(

@@ -1,5 +1,6 @@
 """Feature steps, as scikit-learn transformers."""
 
+from face3dx.features.detail import Detail
 from face3dx.features.gabor import Gabor
 from face3dx.features.qr import QRNormalizer
 from face3dx.features.slopes import SlopeLDA
@@ -11,6 +12,7 @@ __all__ = [
     "LDA",
     "NMF",
     "PCA",
+    "Detail",
     "Gabor",
     "LowDCT",
     "LowDFT",

@@ -41,7 +41,7 @@ class Comparison:
 
 def shortlist(view: View, frames: Sequence[Prepared], length: int | None = None) -> list[int]:
     """It grows with the gallery, as the right scan has more rivals in the first stage."""
-    usual = max(view.model.preset.shortlist or 40, int(0.7 * len(view.ids) ** 0.5))
+    usual = max(view.model.preset.shortlist or 40, int(0.8 * len(view.ids) ** 0.5))
     places = view.index.nearest(frames, length or min(usual, LONGEST_SHORTLIST))
     return [view.ids[place] for place in places.tolist()]
 

@@ -3,7 +3,7 @@
 from face3dx import representations as of
 from face3dx.arrays import as_choice
 from face3dx.experts import Edges, Expert, Realignment
-from face3dx.features import LDA, SlopeLDA
+from face3dx.features import LDA, Detail, SlopeLDA
 from face3dx.fusion import Fusion
 from face3dx.recognition.papers import ICP_BASELINE, PAPER_2005, PAPER_2008, PAPER_2008_LDA
 from face3dx.recognition.preset import Preset
@@ -19,9 +19,10 @@ DEFAULT = Preset(
             "cosine",
             weight=1,
         ),
-        Expert("TEX-LDA", of.pooled_edges, LDA(shrinkage=0.7), "cosine", weight=2),
+        Expert("FACE-DETAIL", of.heights, Detail(), "cosine", weight=2),
+        Expert("TEX-LDA", of.pooled_edges, LDA(shrinkage=0.7), "cosine", weight=2.5),
         Realignment(gap=0.5, slope=1.5, detail=5.5),
-        Edges(edges=3, tint=1),
+        Edges(edges=4, tint=1),
     ],
     fusion=Fusion("EVIDENCE"),
     shortlist=40,

@@ -14,7 +14,7 @@ from face3dx.representations.surface import (
     principal_directions,
     shape_index,
 )
-from face3dx.representations.unrolled import relief
+from face3dx.representations.unrolled import heights, relief
 from face3dx.representations.unrolled_colors import pooled_edges
 from face3dx.representations.volume import voxels
 
@@ -35,6 +35,7 @@ REPRESENTATIONS: dict[str, Representation] = {
     "voxels": voxels,
     "profiles": profiles,
     "relief": relief,
+    "heights": heights,
     "pooled_edges": pooled_edges,
 }
 
@@ -43,6 +44,7 @@ __all__ = [
     "Representation",
     "depth_image",
     "gaussian_curvature",
+    "heights",
     "mean_curvature",
     "normals",
     "once_per_face",

@@ -18,6 +18,8 @@ from face3dx.registration.grid import triangles_of
 CHART = Chart(centre=(0, 5, -105), radius=85, step=3.5, rows=53, columns=73)
 # It ends at the hairline, the temples and the chin. A fringe or a beard lies within it.
 ON_FACE: Array = lengths_of(CHART.places / (124, 90)) < 1
+CELLS = np.flatnonzero(ON_FACE)
+COARSE = (CELLS // CHART.columns % 2 == 0) & (CELLS % CHART.columns % 2 == 0)  # a quarter of them
 # Towards the ears, a noisy sensor smears the head into the hair. A clean one does not.
 CLEAN, NOISY = 0.4, 1.2  # mm
 TAPER = np.exp(-((CHART.places[..., 0].ravel() / 110) ** 4))
@@ -88,15 +90,20 @@ def relief(face: Face) -> Array:
 
     It is the mean of both sides of the face, so it hardly changes when one of them is hidden.
     """
-    surface = surfels(face)
-    heights = dots(surface[..., POINT] - typical().points, typical().normals)
-    return CHART.symmetric(heights, surface[..., WEIGHT] * (np.abs(heights) < FURTHEST_RELIEF))
+    above, weights = _above_typical(face)
+    return CHART.symmetric(above, weights * (np.abs(above) < FURTHEST_RELIEF))
+
+
+def heights(face: Face) -> Array:
+    """How far each coarse cell stands above the typical face; 0 where it was not seen."""
+    above, weights = _above_typical(face)
+    return (above * (weights > 0))[ON_FACE][COARSE]
 
 
 def pack(surface: Array, noise: float) -> Array:
     """Surfels in a third of the bytes. The first cell, off the face, holds the scan's noise."""
-    heights = lengths_of(surface[..., POINT] - CHART.centre) - typical().radii
-    packed = np.dstack([heights * (surface[..., WEIGHT] > 0), surface[..., WEIGHT : NORMAL.stop]])
+    along = lengths_of(surface[..., POINT] - CHART.centre) - typical().radii
+    packed = np.dstack([along * (surface[..., WEIGHT] > 0), surface[..., WEIGHT : NORMAL.stop]])
     packed[0, 0, 0] = noise
     return packed.astype(np.float16)
 
@@ -108,16 +115,21 @@ def unpack(packed: Array) -> tuple[Array, float]:
     return surface, float(packed[0, 0, 0])
 
 
+def _above_typical(face: Face) -> tuple[Array, Array]:
+    surface = surfels(face)
+    return dots(surface[..., POINT] - typical().points, typical().normals), surface[..., WEIGHT]
+
+
 def _first_guesses(points: Array, furthest: float) -> tuple[Array, Array]:
     """The cells that have a point near their ray, and that point.
 
     Of several layers, such as a hand over a cheek, it prefers that nearest to the typical face.
     """
     places, radii = CHART.project(points)
-    heights = radii - typical().radii.ravel()[CHART.cells_at(places)]
+    above = radii - typical().radii.ravel()[CHART.cells_at(places)]
     cells = np.flatnonzero(ndimage.binary_dilation(ON_FACE))
     wanted = CHART.places.reshape(-1, 2)[cells]
-    nearest = KDTree(np.column_stack([places, 0.2 * heights])).query(_flat(wanted), n_jobs=1)[1]
+    nearest = KDTree(np.column_stack([places, 0.2 * above])).query(_flat(wanted), n_jobs=1)[1]
     near = lengths_of(places[nearest] - wanted) < furthest
     return cells[near], points[nearest[near]]
 

@@ -1,0 +1,59 @@
+"""The fine relief of a face, which neither its pose nor its expression explains."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from face3dx.arrays import Array, as_numbers
+from face3dx.errors import InputError
+from face3dx.representations.unrolled import COARSE
+from face3dx.representations.variations import beyond_modes, main_modes, simulated_modes
+
+VARIATIONS = 100  # modes, of the ways in which one person's scans differ
+SHAPES, SCANS_PER_SHAPE = 30, 6  # modes of broad shape; with more, they would explain their scans
+RIDGE = 2.25  # mm²
+TALLEST = 8.0  # mm from the mean face; a hand must not become a mode
+
+
+class Detail(TransformerMixin, BaseEstimator):
+    """Takes `heights`, and removes the mean face, variations, and people's broad shapes.
+
+    What is left counts most at `reach` times its usual size, and ever less beyond that.
+    """
+
+    def __init__(self, reach: float = 2.0) -> None:
+        self.reach = reach
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        heights = _as_heights(X)
+        seen = np.count_nonzero(heights, axis=0)
+        self.mean_ = (heights.sum(axis=0, dtype=float) / np.maximum(seen, 1)).astype(np.float32)
+        shapes = self._centred(heights).clip(-TALLEST, TALLEST) / len(heights) ** 0.5
+        count = min(SHAPES, len(heights) // SCANS_PER_SHAPE)
+        self.modes_ = np.vstack([simulated_modes()[:VARIATIONS, COARSE], main_modes(shapes, count)])
+        left = np.abs(self._left(heights))
+        self.usual_ = float(np.median(left[left > 0])) if left.any() else 1.0
+        return self
+
+    @property
+    def n_features_out_(self) -> int:
+        return len(self.mean_)
+
+    def transform(self, X: ArrayLike) -> Array:
+        left = self._left(_as_heights(X)) / (self.reach * self.usual_)
+        return left / (1 + left**2)
+
+    def _centred(self, heights: Array) -> Array:
+        return (heights - self.mean_) * (heights != 0)
+
+    def _left(self, heights: Array) -> Array:
+        return beyond_modes(self._centred(heights), self.modes_, RIDGE) * (heights != 0)
+
+
+def _as_heights(rows: ArrayLike) -> Array:
+    heights = as_numbers(rows, "X", np.float32)
+    if heights.shape[1:] != (COARSE.sum(),):
+        raise InputError(f"X must hold `heights` of faces, not the shape {heights.shape}")
+    return heights

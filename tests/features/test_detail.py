@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+
+import face3dx as fx
+from face3dx.features import Detail
+from face3dx.representations.unrolled import COARSE, ON_FACE
+from face3dx.representations.variations import variations
+
+
+def test_detail_outlasts_variation_a_hand_and_a_hidden_part():
+    rng = np.random.default_rng(0)
+    shared = rng.normal(0, 3, COARSE.sum())
+    people = shared + rng.normal(0, 0.4, (60, COARSE.sum()))
+    first, again = people + variations()[:120, ON_FACE][:, COARSE].reshape(2, 60, -1)
+    again[:, 300:320] += 20
+    again[:, -150:] = 0
+
+    step = Detail().fit(first[:30])
+    probes, gallery = step.transform(again[30:]), step.transform(first[30:])
+    distances = fx.distance_matrix(probes, gallery, "cosine")
+    assert distances.diagonal().max() < 0.8 < distances[~np.eye(30, dtype=bool)].min()
+    assert not probes[:, -150:].any() and np.abs(probes[:, 300:320]).mean() < 0.1
+
+
+def test_detail_takes_only_heights():
+    with pytest.raises(fx.InputError, match="heights"):
+        Detail().fit(np.ones((5, 20)))
