@@ -4,12 +4,17 @@ import os
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from face3dx.errors import Face3dxError, InputError
 
 PathLike = str | os.PathLike[str]
+
+
+def path_key(written: str) -> str:
+    """Equal for a path as Windows and as other systems write it."""
+    return PureWindowsPath(written).as_posix()
 
 
 def checked_file(path: PathLike, most_bytes: int) -> Path:
@@ -42,6 +47,18 @@ def reading(path: PathLike, kind: str = "file") -> Iterator[None]:
     except Exception as error:  # parsers of damaged files raise anything at all
         cause = getattr(error, "strerror", None) or f"not a readable {kind} ({error})"
         raise InputError(" ".join(cause.split())[:300]).about(path) from error
+
+
+def check_format(found: int, newest: int) -> None:
+    if found > newest:
+        raise InputError(
+            f"has format {found}, but this face3dx reads up to {newest}. Upgrade face3dx."
+        )
+
+
+def check_suffix(path: PathLike, kind: str, *suffixes: str) -> None:
+    if Path(path).suffix.lower() not in suffixes:
+        raise InputError(f"the name of {kind} must end in {suffixes[0]}").about(path)
 
 
 def check_output(path: PathLike, kind: str, recognise: Callable[[bytes], bool]) -> None:

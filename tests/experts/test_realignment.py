@@ -9,8 +9,7 @@ import face3dx as fx
 from face3dx.arrays import unit_vectors
 from face3dx.demo import Person, photograph
 from face3dx.experts import Edges, Realignment
-from face3dx.geometry import apply_pose
-from face3dx.registration.grid import triangles_of
+from face3dx.geometry import apply_pose, triangles_of
 from face3dx.representations.unrolled import POINT, WEIGHT, surfels
 
 

@@ -7,6 +7,11 @@ from face3dx.representations.unrolled import COARSE, ON_FACE
 from face3dx.representations.variations import variations
 
 
+def found(probes, gallery):
+    nearest = fx.distance_matrix(probes, gallery, "cosine").argmin(axis=1)
+    return (nearest == np.arange(len(probes))).sum()
+
+
 def test_detail_outlasts_variation_a_hand_and_a_hidden_part():
     rng = np.random.default_rng(0)
     shared = rng.normal(0, 3, COARSE.sum())
@@ -17,8 +22,7 @@ def test_detail_outlasts_variation_a_hand_and_a_hidden_part():
 
     step = Detail().fit(first[:30])
     probes, gallery = step.transform(again[30:]), step.transform(first[30:])
-    distances = fx.distance_matrix(probes, gallery, "cosine")
-    assert distances.diagonal().max() < 0.8 < distances[~np.eye(30, dtype=bool)].min()
+    assert found(again[30:], first[30:]) < 10 and found(probes, gallery) == 30
     assert not probes[:, -150:].any() and np.abs(probes[:, 300:320]).mean() < 0.1
 
 

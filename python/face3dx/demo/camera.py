@@ -7,8 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from face3dx.arrays import Array, unit_vectors
 from face3dx.demo.people import Person
-from face3dx.geometry import rasterize
-from face3dx.registration.grid import triangles_of
+from face3dx.geometry import rasterize, triangles_of
 from face3dx.scans import LANDMARKS, Intrinsics, Scan
 
 DISTANCE, VIEW = 700.0, 280.0  # mm to the nose, and across the picture there

@@ -8,7 +8,7 @@ import numpy as np
 from face3dx.arrays import Array
 from face3dx.evaluation.metrics import ranks
 from face3dx.evaluation.trial import Trial
-from face3dx.fusion import Fusion
+from face3dx.fusion import Fusion, on_shortlist
 from face3dx.recognition.matching import normalized
 from face3dx.selection import clusters, diversity_map, error_correlation
 
@@ -97,8 +97,7 @@ def _rank1(
         for rows in np.array_split(mated, min(parts, len(mated))):
             distances = {name: trial.matches.experts[name][rows] for name in names}
             opinions = fusion.opinions(normalized(trial.model, distances), trial.labels)
-            fused = trial.matches.fused[rows]
-            listed = fused <= np.sort(fused)[:, :size][:, -1:] if size else True
+            listed = on_shortlist(trial.matches.fused[rows], size)
             pooled = (np.where(listed, fusion.pool(opinions, say), np.inf) for say in weights)
             places = [ranks(again, trial.genuine[rows]) for again in pooled]
             rates += np.equal(places, 1).sum(axis=1) / len(mated)

@@ -9,7 +9,7 @@ import numpy as np
 
 from face3dx.arrays import Array, as_choice, as_numbers
 from face3dx.errors import InputError
-from face3dx.files import PathLike, checked_file, reading
+from face3dx.files import PathLike, checked_file, path_key, reading
 from face3dx.scans import Dataset
 from face3dx.scans.tables import read_table
 
@@ -148,11 +148,11 @@ def masked_split(pairs: PathLike | Array, data: Dataset) -> Split:
 
 
 def _read_pairs(path: PathLike, data: Dataset) -> Array:
-    scans = {written.replace("\\", "/"): scan for scan, written in enumerate(data.paths)}
+    scans = {path_key(written): scan for scan, written in enumerate(data.paths)}
     mask = np.zeros((len(data),) * 2, bool)
     for line, row in read_table(path, ("probe", "gallery")):
         try:
-            mask[tuple(scans[row[side].replace("\\", "/")] for side in ("probe", "gallery"))] = True
+            mask[tuple(scans[path_key(row[side])] for side in ("probe", "gallery"))] = True
         except KeyError as error:
             raise InputError(f"line {line}: {error} is not a path of the dataset") from None
     return mask

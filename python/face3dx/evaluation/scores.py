@@ -19,7 +19,7 @@ LABELS = ["fold", "probe", "probe_subject", "gallery", "gallery_subject", "genui
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 FORMULA = ("=", "+", "-", "@", "\t", "\r", "'")
 
-Block = tuple[Array, Array, Array]  # for each pair of one probe: its labels, genuine, its scores
+Pairs = tuple[Array, Array, Array]  # for each pair of one probe: its labels, genuine, its scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +48,13 @@ class Scores:
                     file.replace(folder / file.name)
 
     def _write(self, folder: Path, experts: list[str]) -> None:
-        _write_table(folder / "experts.csv", experts, self._blocks(experts))
-        _write_table(folder / "fused.csv", ["score"], self._blocks(None))
-        _write_two_columns(folder / "fused.txt", self._blocks(None))
+        _write_table(folder / "experts.csv", experts, self._by_probe(experts))
+        _write_table(folder / "fused.csv", ["score"], self._by_probe(None))
+        _write_two_columns(folder / "fused.txt", self._by_probe(None))
         for name in experts:
-            _write_two_columns(folder / _file_of(name), self._blocks([name]))
+            _write_two_columns(folder / _file_of(name), self._by_probe([name]))
 
-    def _blocks(self, experts: list[str] | None) -> Iterator[Block]:
+    def _by_probe(self, experts: list[str] | None) -> Iterator[Pairs]:
         """Against each gallery scan or, without `experts`, the fused scores of the candidates."""
         for trial in self.trials:
             split, fused = trial.split, trial.matches.fused
@@ -115,11 +115,11 @@ def _cells(*texts: str) -> str:
     return ",".join('"' + text.replace('"', '""') + '"' for text in inert)
 
 
-def _write_table(path: Path, columns: list[str], blocks: Iterable[Block]) -> None:
+def _write_table(path: Path, columns: list[str], probes: Iterable[Pairs]) -> None:
     with writing(path) as file:
         # With the byte order mark, Excel reads accents as they were written.
         file.write(f"{','.join(LABELS)},{_cells(*columns)}\n".encode("utf-8-sig"))
-        for labels, genuine, scores in blocks:
+        for labels, genuine, scores in probes:
             rows = zip(labels, genuine.tolist(), scores.tolist(), strict=True)
             lines = (
                 f"{label},{same:d},{','.join(map(repr, row)).replace('nan', '')}\n"
@@ -128,10 +128,10 @@ def _write_table(path: Path, columns: list[str], blocks: Iterable[Block]) -> Non
             file.write("".join(lines).encode(errors="backslashreplace"))
 
 
-def _write_two_columns(path: Path, blocks: Iterable[Block]) -> None:
+def _write_two_columns(path: Path, probes: Iterable[Pairs]) -> None:
     """As in our error rates, a genuine pair with no score is rejected, and an impostor left out."""
     with writing(path) as file:
-        for _, genuine, scores in blocks:
+        for _, genuine, scores in probes:
             known = np.where(np.isnan(scores[:, 0]), -np.inf, scores[:, 0])
             kept = genuine | np.isfinite(known)
             rows = zip(np.where(genuine, 1, -1)[kept].tolist(), known[kept].tolist(), strict=True)

@@ -2,7 +2,7 @@
 
 import zipfile
 from collections.abc import Iterable, Mapping
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from face3dx.arrays import Array, as_numbers
 from face3dx.errors import InputError
 from face3dx.experts.expert import Expert
-from face3dx.files import PathLike, checked_file, reading
+from face3dx.files import PathLike, checked_file, path_key, reading
 from face3dx.registration import Face
 from face3dx.scans import Dataset
 
@@ -28,7 +28,7 @@ def embedding_expert(
     with reading(name if isinstance(vectors, Mapping) else vectors, ".npz file"):
         given = vectors if isinstance(vectors, Mapping) else _read(vectors)
         by_key = {
-            _as_key(key): as_numbers(row, key, np.float32).ravel() for key, row in given.items()
+            path_key(key): as_numbers(row, key, np.float32).ravel() for key, row in given.items()
         }
         if len({row.size for row in by_key.values()}) > 1:
             raise InputError("the vectors differ in length")
@@ -48,7 +48,7 @@ def _by_scan(by_key: dict[str, Array], datasets: Iterable[Dataset]) -> dict[str,
     owners: dict[str, Path] = {}
     for data in datasets:
         for written, file in zip(data.paths, data.scans.files, strict=True):
-            key, place = _as_key(written), file.path.resolve()
+            key, place = path_key(written), file.path.resolve()
             if place in by_file:
                 by_scan[str(file.path)] = by_file[place]
             elif key in by_key:
@@ -58,10 +58,6 @@ def _by_scan(by_key: dict[str, Array], datasets: Iterable[Dataset]) -> dict[str,
     if not by_scan:
         raise InputError("no key is the path of one of the scans")
     return by_scan
-
-
-def _as_key(path: str) -> str:
-    return PureWindowsPath(path).as_posix()
 
 
 def _read(path: PathLike) -> dict[str, Array]:

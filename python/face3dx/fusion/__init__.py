@@ -3,7 +3,7 @@
 from face3dx.fusion.hierarchy import hierarchical
 from face3dx.fusion.normalizers import NORMALIZERS, ScoreRange, min_max, z_score
 from face3dx.fusion.opinions import confidence, evidence
-from face3dx.fusion.ranking import after_shortlist, class_distances, nearest_class
+from face3dx.fusion.ranking import after_shortlist, class_distances, nearest_class, on_shortlist
 from face3dx.fusion.rules import RULES, Fusion
 
 __all__ = [
@@ -18,5 +18,6 @@ __all__ = [
     "hierarchical",
     "min_max",
     "nearest_class",
+    "on_shortlist",
     "z_score",
 ]

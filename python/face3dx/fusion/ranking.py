@@ -34,6 +34,11 @@ def nearest_class(distances: Array) -> Array:
     return np.where(decided, distances.argmin(axis=-1), -1)
 
 
+def on_shortlist(distances: Array, length: int | None) -> Array:
+    """Which classes are among each probe's nearest, or tie with the last. With no length, all."""
+    return distances <= np.sort(distances)[..., :length][..., -1:]
+
+
 def after_shortlist(second: Array, first: Array) -> Array:
     """Classes that `second` has no distance for rank below the rest, in the order of `first`."""
     listed = np.isfinite(second)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from face3dx.errors import InputError, NoFaceError, log
-from face3dx.gallery.records import Described, described_by
+from face3dx.gallery.records import DescribedScan, described_by
 from face3dx.recognition import Model
 from face3dx.registration import Region, cut_out
 from face3dx.scans import ScanLike, as_scan, as_sources
@@ -54,10 +54,10 @@ def as_name(subject: Any) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def frames_of(probe: Any, model: Model, n_jobs: int | None) -> list[tuple[Region, Described]]:
+def frames_of(probe: Any, model: Model, n_jobs: int | None) -> list[tuple[Region, DescribedScan]]:
     """Those that have a face, of which there must be one."""
 
-    def attempt(source: ScanLike) -> tuple[Region, Described] | NoFaceError:
+    def attempt(source: ScanLike) -> tuple[Region, DescribedScan] | NoFaceError:
         try:
             region = cut_out(as_scan(source))
             return region, described_by(model, region)

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from face3dx.errors import InputError
-from face3dx.files import reading
+from face3dx.files import check_format, reading
 
 APPLICATION_ID = int.from_bytes(b"f3dx")
 FORMAT_VERSION = 1
@@ -86,9 +86,8 @@ def _check_or_make(connection: sqlite3.Connection, path: Path, write: bool) -> N
             connection.execute(statement)
     elif application != APPLICATION_ID:
         raise InputError("is not a face3dx gallery").about(path)
-    elif version > FORMAT_VERSION:
-        message = f"has format {version}, but this face3dx reads up to {FORMAT_VERSION}."
-        raise InputError(f"{message} Upgrade face3dx.").about(path)
+    with reading(path):
+        check_format(version, FORMAT_VERSION)
 
 
 def _explain(error: sqlite3.Error) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from face3dx.display import Block, Displayed, Line, Listing
 from face3dx.fusion.calibration import lowest_rate, people_needed, threshold
 from face3dx.gallery.cohort import MOST_PEOPLE, supporting_people
-from face3dx.gallery.search import Comparison, compare_with, lead_among_peers, shortlist
+from face3dx.gallery.search import Findings, compare_with, lead_among_peers, shortlist
 from face3dx.gallery.store import Store
 from face3dx.gallery.view import View
 from face3dx.recognition.samples import Prepared
@@ -119,7 +119,7 @@ def decide(
     return Result(decision, subject, best.score, supported, rate, lowest, reason, candidates)
 
 
-def _best_of_each_subject(view: View, found: Comparison, claimed: str | None) -> list[int]:
+def _best_of_each_subject(view: View, found: Findings, claimed: str | None) -> list[int]:
     best: dict[str, int] = {}
     for column in np.argsort(-found.merits, kind="stable").tolist():
         best.setdefault(view.rows[found.scans[column]].subject, column)

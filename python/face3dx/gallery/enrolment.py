@@ -8,7 +8,7 @@ import numpy as np
 
 from face3dx.errors import InputError
 from face3dx.fusion.calibration import NO_STRANGER
-from face3dx.gallery.records import Described, digest_of, face_in, region_arrays
+from face3dx.gallery.records import DescribedScan, digest_of, face_in, region_arrays
 from face3dx.gallery.search import FULL_VIEW, compare_with, shortlist
 from face3dx.gallery.store import Store
 from face3dx.gallery.view import View
@@ -54,7 +54,7 @@ class Applicant:
     region: Region
     digest: bytes
     quality: Quality
-    described: Described
+    described: DescribedScan
 
     @classmethod
     def of(cls, source: ScanLike, model: Model) -> "Applicant":
@@ -63,7 +63,7 @@ class Applicant:
         face = face_in(region, model.average)
         if faults := _faults(face.quality, face.spacing):
             raise RefusedError(f"too poor to enrol: {'; '.join(faults)}").about(scan.name)
-        return cls(region, digest_of(scan), face.quality, Described.of(face, model.preset))
+        return cls(region, digest_of(scan), face.quality, DescribedScan.of(face, model.preset))
 
 
 def _faults(quality: Quality, spacing: float) -> list[str]:
@@ -137,6 +137,6 @@ def add(view: View, store: Store, subject: str, applicant: Applicant) -> int:
     return scan
 
 
-def put_described(store: Store, scan: int, described: Described) -> None:
+def put_described(store: Store, scan: int, described: DescribedScan) -> None:
     store.put_arrays(scan, "descriptions", described.first_stage)
     store.put_arrays(scan, "surfaces", described.pairwise)

@@ -8,7 +8,7 @@ from face3dx.gallery.cohort import update_cohort
 from face3dx.gallery.database import transaction
 from face3dx.gallery.enrolment import put_described
 from face3dx.gallery.models import blank_model, fingerprint, make_templates, put_model, stored_model
-from face3dx.gallery.records import DESCRIPTIONS_VERSION, Described, described_by, region_from
+from face3dx.gallery.records import DESCRIPTIONS_VERSION, DescribedScan, described_by, region_from
 from face3dx.gallery.store import Store
 from face3dx.progress import track
 from face3dx.recognition import Model
@@ -46,7 +46,7 @@ def rebuild(path: Path, new: Model | None, given: Model | None, n_jobs: int | No
     def region_in(store: Store, scan: int) -> Region:
         return region_from(store.arrays(scan, "region"), f"{path}, scan {scan}")
 
-    def describe_if_kept(scan: int) -> Described | None:
+    def describe_if_kept(scan: int) -> DescribedScan | None:
         with transaction(path) as connection:
             store = Store(connection, path)
             region = region_in(store, scan) if store.identity(scan) else None
@@ -67,7 +67,7 @@ def rebuild(path: Path, new: Model | None, given: Model | None, n_jobs: int | No
         for row in store.rows():
             if row.id in done:
                 first_stage, pairwise, sensor = done[row.id]
-                face = Described(spool.get_all(first_stage), spool.get_all(pairwise), sensor)
+                face = DescribedScan(spool.get_all(first_stage), spool.get_all(pairwise), sensor)
             else:  # enrolled meanwhile
                 face = described_by(model, region_in(store, row.id))
             put_described(store, row.id, face)

@@ -19,7 +19,7 @@ LANDMARK = "landmark "
 
 
 @dataclass(frozen=True, eq=False)
-class Described:
+class DescribedScan:
     """By expert. It depends on the preset and the average face, and on nothing else learned."""
 
     first_stage: dict[str, Array]
@@ -27,7 +27,7 @@ class Described:
     sensor: Array  # the noise and the spacing of the scan, in mm
 
     @classmethod
-    def of(cls, face: Face, preset: Preset) -> "Described":
+    def of(cls, face: Face, preset: Preset) -> "DescribedScan":
         description = describe_face(face, preset.experts)
         parts = (by_name(description, experts) for experts in (preset.first_stage, preset.pairwise))
         return cls(next(parts), next(parts), sensor_of(face))
@@ -37,8 +37,8 @@ def face_in(region: Region, average: AverageFace) -> Face:
     return align(cleaned(region), average)
 
 
-def described_by(model: Model, region: Region) -> Described:
-    return Described.of(face_in(region, model.average), model.preset)
+def described_by(model: Model, region: Region) -> DescribedScan:
+    return DescribedScan.of(face_in(region, model.average), model.preset)
 
 
 def describe_alike(one: Model, other: Model) -> bool:

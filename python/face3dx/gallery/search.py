@@ -21,7 +21,7 @@ ALIKE = np.array([2.0, 1.7])  # the most by which one sensor's noise and spacing
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Findings:
     """One probe against some enrolled scans."""
 
     scans: list[int]
@@ -48,7 +48,7 @@ def shortlist(view: View, frames: Sequence[Prepared], length: int | None = None)
 
 def compare_with(
     view: View, store: Store, frames: Sequence[Prepared], wanted: Iterable[int], rough: bool = False
-) -> Comparison:
+) -> Findings:
     """`rough` is quicker, with half as many strangers and only their own pairs."""
     # By their content, so that they depend on no order or names.
     own = sorted(view.cohort, key=lambda scan: view.rows[scan].digest)[: STRANGERS // (1 + rough)]
@@ -66,14 +66,14 @@ def compare_with(
         sensors = _sensors(view, own)
     # Part of a face resembles a stranger more easily than the whole of it does.
     shares = np.minimum([view.rows[scan].coverage / FULL_VIEW for scan in scans], 1)
-    return Comparison(scans, distances, leads[: len(scans)] * shares**0.75, sensors, borrowed)
+    return Findings(scans, distances, leads[: len(scans)] * shares**0.75, sensors, borrowed)
 
 
 def lead_among_peers(
     view: View,
     store: Store,
     frames: Sequence[Prepared],
-    found: Comparison,
+    found: Findings,
     column: int,
     calibration: Calibration,
 ) -> float:

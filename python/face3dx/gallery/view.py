@@ -8,7 +8,7 @@ import numpy as np
 from face3dx.arrays import Array
 from face3dx.fusion.calibration import Calibration
 from face3dx.gallery.models import empty_index, stored_model
-from face3dx.gallery.records import Described
+from face3dx.gallery.records import DescribedScan
 from face3dx.gallery.store import Row, Store
 from face3dx.recognition import Model
 from face3dx.recognition.samples import Prepared, compare, compare_all, prepare, templates_of
@@ -61,7 +61,7 @@ class View:
     def scans_with(self, digest: bytes) -> list[int]:
         return self._by_digest.get(digest, [])
 
-    def probe(self, face: Described) -> Prepared:
+    def probe(self, face: DescribedScan) -> Prepared:
         return prepare(self.model, templates_of(self.model, [face.first_stage])[0] | face.pairwise)
 
     def prepared(self, store: Store, scan: int) -> Prepared:

@@ -7,6 +7,7 @@ from face3dx.geometry.grids import (
     blur,
     distance_transform,
     rasterize,
+    triangles_of,
     voxel_means,
     voxel_means_with,
 )
@@ -38,6 +39,7 @@ __all__ = [
     "number_rows",
     "procrustes",
     "rasterize",
+    "triangles_of",
     "use_instruction_set",
     "voxel_means",
     "voxel_means_with",

@@ -51,6 +51,13 @@ def voxel_means_with(points: ArrayLike, values: ArrayLike, cell: float) -> tuple
     return _core.voxel_means(points, values, max(1e-15, as_length(cell, "cell")))
 
 
+def triangles_of(numbers: Array) -> Array:
+    """Two triangles for each cell of an image of point numbers, in which −1 is no point."""
+    a, b, c, d = numbers[:-1, :-1], numbers[1:, :-1], numbers[1:, 1:], numbers[:-1, 1:]
+    triangles = np.concatenate([np.dstack([a, b, c]), np.dstack([a, c, d])]).reshape(-1, 3)
+    return triangles[(triangles >= 0).all(axis=1)]
+
+
 def rasterize(vertices: ArrayLike, triangles: ArrayLike, values: Array, background: Array) -> Array:
     """Interpolate `values` over the triangles that are nearest in z, on a copy of `background`.
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from face3dx.arrays import Array
 from face3dx.experts import PairwiseExpert
-from face3dx.fusion import NORMALIZERS, after_shortlist, z_score
+from face3dx.fusion import NORMALIZERS, after_shortlist, on_shortlist, z_score
 from face3dx.recognition.model import Model
 
 # For each pairwise expert, the probes' descriptions and the gallery's templates.
@@ -47,8 +47,7 @@ def match(
     first = fuse(model, distances, labels, len(errors))
     if not pairs:
         return Matches(first, distances, errors)
-    size = model.preset.shortlist or first.shape[1]
-    listed = first <= np.sort(first, axis=1)[:, :size][:, -1:]
+    listed = on_shortlist(first, model.preset.shortlist)
     for expert, (probes, gallery) in pairs.items():
         learned = model.learned.get(expert.name, {})
         distances |= expert.distances(probes, gallery, allowed & listed[:, labels], learned, n_jobs)

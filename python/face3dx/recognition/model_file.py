@@ -11,7 +11,7 @@ from face3dx.arrays import Array
 from face3dx.errors import InputError, MissingExpertError
 from face3dx.experts import Edges, Expert, IcpBaseline, PairwiseExpert, Realignment
 from face3dx.experts.pairwise import Learned
-from face3dx.files import PathLike, check_output, checked_file, reading, writing
+from face3dx.files import PathLike, check_format, check_output, checked_file, reading, writing
 from face3dx.fusion import Fusion, ScoreRange
 from face3dx.recognition import step_state
 from face3dx.recognition.archive import MOST_BYTES, read_archive, write_archive
@@ -120,11 +120,7 @@ def without(stored: IO[bytes], subject: str, file: IO[bytes]) -> bool:
 
 
 def _check_version(content: Any) -> None:
-    if content["format"] > FORMAT_VERSION:
-        raise InputError(
-            f"has format {content['format']}, but this face3dx reads up to {FORMAT_VERSION}."
-            " Upgrade face3dx."
-        )
+    check_format(content["format"], FORMAT_VERSION)
 
 
 def _expert_entry(expert: Expert | PairwiseExpert) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from face3dx.arrays import Array, lengths_of
-from face3dx.geometry import apply_pose, blur
+from face3dx.geometry import apply_pose, blur, triangles_of
 from face3dx.registration.lattice import Lattice
 from face3dx.registration.settings import Registration
 
@@ -102,13 +102,6 @@ def _means(planes: Array, cells: Array) -> Array:
     """The last plane holds the weights."""
     sums = planes.reshape(len(planes), -1).take(cells, axis=1)
     return (sums[:-1] / (sums[-1] + 1e-4)).T
-
-
-def triangles_of(numbers: Array) -> Array:
-    """Two triangles for each cell of an image of point numbers, in which −1 is no point."""
-    a, b, c, d = numbers[:-1, :-1], numbers[1:, :-1], numbers[1:, 1:], numbers[:-1, 1:]
-    triangles = np.concatenate([np.dstack([a, b, c]), np.dstack([a, c, d])]).reshape(-1, 3)
-    return triangles[(triangles >= 0).all(axis=1)]
 
 
 def grid_of(settings: Registration) -> Grid:

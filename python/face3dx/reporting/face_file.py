@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from face3dx.errors import InputError
-from face3dx.files import PathLike, check_output, writing
+from face3dx.files import PathLike, check_output, check_suffix, writing
 from face3dx.registration import Face
 
 SIGNATURE = "comment face3dx registered face"
@@ -13,8 +13,7 @@ PLY_TYPES = {"<f4": "float", "|u1": "uchar"}
 
 
 def check_face_output(path: PathLike, scan: PathLike | None = None) -> None:
-    if Path(path).suffix.lower() != ".ply":
-        raise InputError("a face's name must end in .ply").about(path)
+    check_suffix(path, "a face", ".ply")
     if scan and Path(scan).resolve() == Path(path).resolve():
         raise InputError("is the scan itself, so it was kept. Choose another name.").about(path)
     # Scans are PLY files too.

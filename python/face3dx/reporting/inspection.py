@@ -1,6 +1,5 @@
 """One picture of a scan, its landmarks and each representation, to check the registration by."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,8 +8,7 @@ from matplotlib.figure import Figure
 
 from face3dx import representations as of
 from face3dx.arrays import Array, lengths_of
-from face3dx.errors import InputError
-from face3dx.files import PathLike, check_output, writing
+from face3dx.files import PathLike, check_output, check_suffix, writing
 from face3dx.geometry import apply_pose
 from face3dx.registration import Face
 from face3dx.scans import Scan
@@ -91,8 +89,7 @@ def _draw_points(axes: Axes, title: str, points: Array, colors: Array | None) ->
 
 
 def check_picture_output(path: PathLike) -> None:
-    if Path(path).suffix.lower() != ".png":
-        raise InputError("a picture's name must end in .png").about(path)
+    check_suffix(path, "a picture", ".png")
     # Depth and colour images are PNG files too.
     check_output(path, "a picture made by inspect", lambda start: SIGNATURE.encode() in start)
 

@@ -1,7 +1,6 @@
 """One HTML page of an evaluation or a study, with no script and nothing to fetch."""
 
 from importlib.resources import files
-from pathlib import Path
 
 import jinja2
 from markupsafe import Markup
@@ -9,15 +8,14 @@ from markupsafe import Markup
 from face3dx.display import Listing, plain
 from face3dx.errors import InputError
 from face3dx.evaluation import Evaluation, Study
-from face3dx.files import PathLike, check_output, writing
+from face3dx.files import PathLike, check_output, check_suffix, writing
 from face3dx.reporting.page_contents import contents
 
 SIGNATURE = '<meta name="generator" content="face3dx report">'
 
 
 def check_report_output(path: PathLike) -> None:
-    if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise InputError("a report's name must end in .html").about(path)
+    check_suffix(path, "a report", ".html", ".htm")
     check_output(path, "a face3dx report", lambda start: SIGNATURE.encode() in start)
 
 

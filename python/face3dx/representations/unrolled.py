@@ -10,10 +10,9 @@ import numpy as np
 from scipy import ndimage
 
 from face3dx.arrays import Array, dots, lengths_of, unit_vectors
-from face3dx.geometry import Chart, KDTree, fit_patches, rasterize, voxel_means
+from face3dx.geometry import Chart, KDTree, fit_patches, rasterize, triangles_of, voxel_means
 from face3dx.registration import Face, once_per_face
 from face3dx.registration.anatomy import TYPICAL
-from face3dx.registration.grid import triangles_of
 
 CHART = Chart(centre=(0, 5, -105), radius=85, step=3.5, rows=53, columns=73)
 # It ends at the hairline, the temples and the chin. A fringe or a beard lies within it.
