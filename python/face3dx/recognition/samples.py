@@ -38,33 +38,43 @@ def prepare(model: Model, sample: Sample) -> Prepared:
 
 def compare(model: Model, probe: Prepared, others: Sequence[Prepared]) -> Array:
     """(distances, others), in the order of the preset's weights; NaN where an expert sits out."""
-    names = list(model.preset.weights)
-    distances = np.full((len(names), len(others)), np.nan, np.float32)
-
-    def held(name: str) -> tuple[list[int], list[Any]]:
-        columns = [i for i, other in enumerate(others) if name in probe and name in other]
-        return columns, [others[i][name] for i in columns]
-
-    for expert in model.experts:
-        columns, rows = held(expert.name)
-        if columns:
-            own = probe[expert.name][None]
-            distances[names.index(expert.name), columns] = distance_matrix(
-                own, rows, expert.metric, 1
-            )[0]
-    for pairwise in model.preset.pairwise:
-        columns, rows = held(pairwise.name)
-        if columns:
-            found = pairwise.compare(
-                probe[pairwise.name], rows, model.learned.get(pairwise.name, {})
-            )
-            distances[np.ix_([names.index(name) for name in pairwise.weights], columns)] = found.T
+    distances = _by_templates(model, [probe], others)[:, 0]
+    _fill_in_pairwise(distances, model, probe, others)
     return distances
 
 
 def compare_all(model: Model, faces: Sequence[Prepared]) -> Array:
     """(distances, faces, faces). Each pair is compared once."""
-    pairs = np.full((len(model.preset.weights), len(faces), len(faces)), np.nan, np.float32)
+    pairs = _by_templates(model, faces, faces)
     for i, face in enumerate(faces):
-        pairs[:, i, :i] = pairs[:, :i, i] = compare(model, face, faces[:i])
+        _fill_in_pairwise(pairs[:, i, :i], model, face, faces[:i])
+        pairs[:, :i, i], pairs[:, i, i] = pairs[:, i, :i], np.nan
     return pairs
+
+
+def _by_templates(model: Model, probes: Sequence[Prepared], others: Sequence[Prepared]) -> Array:
+    names = list(model.preset.weights)
+    distances = np.full((len(names), len(probes), len(others)), np.nan, np.float32)
+    for expert in model.experts:
+        (rows, own), (columns, theirs) = _held(expert, probes), _held(expert, others)
+        if rows and columns:
+            found = distance_matrix(own, theirs, expert.metric, 1)
+            distances[names.index(expert.name)][np.ix_(rows, columns)] = found
+    return distances
+
+
+def _fill_in_pairwise(
+    distances: Array, model: Model, probe: Prepared, others: Sequence[Prepared]
+) -> None:
+    names = list(model.preset.weights)
+    for expert in model.preset.pairwise:
+        columns, theirs = _held(expert, others if expert.name in probe else [])
+        if columns:
+            found = expert.compare(probe[expert.name], theirs, model.learned.get(expert.name, {}))
+            distances[np.ix_([names.index(name) for name in expert.weights], columns)] = found.T
+
+
+def _held(expert: AnyExpert, faces: Sequence[Prepared]) -> tuple[list[int], list[Any]]:
+    """The faces that the expert has not sat out, and what it made of them."""
+    places = [i for i, face in enumerate(faces) if expert.name in face]
+    return places, [faces[i][expert.name] for i in places]

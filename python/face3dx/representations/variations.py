@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from face3dx.arrays import Array, dots
+from face3dx.arrays import Array
 from face3dx.representations.unrolled import CHART, ON_FACE, typical
 
 COUNT = 600
@@ -25,18 +25,19 @@ def variations() -> Array:
     rng = np.random.default_rng(0)
 
     def field(reach: float) -> Array:
-        values = CHART.blur(rng.standard_normal((COUNT, CHART.rows, CHART.columns)), reach)
+        values = CHART.blur(rng.standard_normal((COUNT, *ON_FACE.shape)).astype(np.float32), reach)
         return values / values.std(axis=0)
 
-    turns, shifts = rng.standard_normal((2, COUNT, 1, 1, 3))
-    moves = TURN * np.cross(turns, typical().points) + SHIFT * shifts
+    points, normals = typical().points, typical().normals
+    by_pose = np.dstack([TURN * np.cross(points, normals), SHIFT * normals]).astype(np.float32)
+    poses = np.hstack([*rng.standard_normal((2, COUNT, 3))]).astype(np.float32)
     mobility = sum(
         deviation * np.exp(-0.5 * (((CHART.places - (x, y)) / (width, height)) ** 2).sum(axis=2))
         for x, y, width, height, deviation in MOBILE
     )
-    expressive = (np.arange(COUNT) % 2)[:, None, None]
-    changes = dots(moves, typical().normals) + expressive * mobility * field(12)
-    return (changes + DRIFT * field(16) + NOISE * field(3)).astype(np.float32)
+    changes = np.tensordot(poses, by_pose, (1, 2))
+    changes[1::2] += mobility * field(12)[1::2]
+    return changes + DRIFT * field(16) + NOISE * field(3)
 
 
 def modes_of_variation(real: Sequence[Array]) -> Array:
