@@ -98,11 +98,19 @@ def test_a_model_lets_one_person_be_enough_but_only_for_its_own_sensor(model, tm
 
 
 def test_the_shortlist_agrees_with_the_exhaustive_search(staff, take, monkeypatch):
-    monkeypatch.setattr("face3dx.gallery.search.LONGEST_SHORTLIST", 3)
+    monkeypatch.setattr("face3dx.gallery.shortlist.LONGEST", 3)
     monkeypatch.setattr("face3dx.gallery.search.STRANGERS", 12)
     for person in range(5):
         quick, full = (staff.identify(take(person, 2), exhaustive) for exhaustive in (False, True))
         assert quick.subject == full.subject == f"p{person}"
+
+
+def test_a_scan_that_the_index_ranks_low_gets_a_second_chance(staff, take, monkeypatch):
+    monkeypatch.setattr("face3dx.gallery.shortlist.LONGEST", 2)
+    monkeypatch.setattr("face3dx.gallery.search.STRANGERS", 4)
+    monkeypatch.setattr("face3dx.gallery.index.Index.nearest", lambda _, __, n: np.arange(n))
+    found = [staff.identify(take(person, 2)).candidates[0].subject for person in range(14)]
+    assert found == [f"p{person}" for person in range(14)]
 
 
 def test_twins_are_enrolled_with_a_warning_and_verified_but_not_told_apart(staff, take):

@@ -1,5 +1,6 @@
 """The command line. Each command imports the library itself, so that --help is instant."""
 
+import gc
 import io
 import os
 import sys
@@ -33,6 +34,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show
     warnings.filterwarnings("ignore", module="PIL")  # of damage, which the error then names
+    gc.set_threshold(50_000)  # a seventh of a short command would go on scanning imported modules
     try:
         app(prog_name="face3dx")
     except SystemExit as stop:
@@ -45,3 +47,5 @@ def main() -> None:
 
         tell(f"error: {error}")
         sys.exit(2)
+    finally:
+        gc.freeze()  # likewise as Python exits

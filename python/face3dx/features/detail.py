@@ -15,6 +15,7 @@ VARIATIONS = 100  # modes, of the ways in which one person's scans differ
 SHAPES, SCANS_PER_SHAPE = 30, 6  # modes of broad shape; with more, they would explain their scans
 RIDGE = 2.25  # mm²
 TALLEST = 8.0  # mm from the mean face; a hand must not become a mode
+SKETCH_STEP, SKETCH_VARIATIONS = 0.125, 50  # mm, and modes
 
 
 class Detail(TransformerMixin, BaseEstimator):
@@ -44,6 +45,22 @@ class Detail(TransformerMixin, BaseEstimator):
     def transform(self, X: ArrayLike) -> Array:
         left = self._left(_as_heights(X)) / (self.reach * self.usual_)
         return left / (1 + left**2)
+
+    def sketch(self, heights: Array) -> Array:
+        """A byte for each cell of one face, for `misfits`. 0 still means unseen."""
+        steps = np.rint(self._centred(heights) / SKETCH_STEP).clip(-127, 127)
+        return np.where(steps == 0, heights != 0, steps).astype(np.int8)
+
+    def misfits(self, probe: Array, others: Array) -> Array:
+        """From 0 to 1, how much of two sketches' shared surface differs by more than a variation.
+
+        It sees through an expression better than two templates do, as the broad shapes cancel.
+        """
+        shared = (probe != 0) & (others != 0)
+        gaps = np.subtract(others, probe, dtype=np.float32) * shared * SKETCH_STEP
+        left = beyond_modes(gaps, self.modes_[:SKETCH_VARIATIONS] * (probe != 0), RIDGE)
+        agreed = (shared / (1 + (left / self.usual_) ** 2)).sum(axis=1)
+        return 1 - agreed / np.maximum(shared.sum(axis=1), 1)
 
     def _centred(self, heights: Array) -> Array:
         return (heights - self.mean_) * (heights != 0)

@@ -10,7 +10,8 @@ import numpy as np
 from face3dx.display import Block, Displayed, Line, Listing
 from face3dx.fusion.calibration import lowest_rate, people_needed, threshold
 from face3dx.gallery.cohort import MOST_PEOPLE, supporting_people
-from face3dx.gallery.search import Findings, compare_with, lead_among_peers, shortlist
+from face3dx.gallery.search import Findings, compare_with, lead_among_peers
+from face3dx.gallery.shortlist import shortlist
 from face3dx.gallery.store import Store
 from face3dx.gallery.view import View
 from face3dx.recognition.samples import Prepared

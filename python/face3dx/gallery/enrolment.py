@@ -9,7 +9,8 @@ import numpy as np
 from face3dx.errors import InputError
 from face3dx.fusion.calibration import NO_STRANGER
 from face3dx.gallery.records import DescribedScan, digest_of, face_in, region_arrays
-from face3dx.gallery.search import FULL_VIEW, compare_with, shortlist
+from face3dx.gallery.search import FULL_VIEW, compare_with
+from face3dx.gallery.shortlist import nearest
 from face3dx.gallery.store import Store
 from face3dx.gallery.view import View
 from face3dx.recognition import Model
@@ -95,7 +96,7 @@ def check_identity(
     if not view.ids:
         return []
     frames, own = [view.probe(applicant.described)], view.scans_of.get(subject, [])
-    found = compare_with(view, store, frames, [*own, *shortlist(view, frames, RIVALS)], rough=True)
+    found = compare_with(view, store, frames, [*own, *nearest(view, frames, RIVALS)], rough=True)
     others: dict[str, float] = {}  # each subject's best lead
     for scan, lead in zip(found.scans, found.leads.tolist(), strict=True):
         name = view.rows[scan].subject

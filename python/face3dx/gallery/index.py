@@ -13,7 +13,10 @@ MOST_SAMPLED = 4096  # scans, from which the spread of a probe's similarities is
 
 
 class Index:
-    """Compares by cosine. `sizes` and `weights` are by expert; a code is their bytes in a row."""
+    """`sizes` and `weights` are by template; a code is their bytes in a row.
+
+    Those that have a weight are searched, by cosine. Any other must be bytes, and is only kept.
+    """
 
     def __init__(self, sizes: Mapping[str, int], weights: Mapping[str, float]) -> None:
         self.sizes, self._weights, self._count = sizes, weights, 0
@@ -46,11 +49,15 @@ class Index:
             first += size
         self._count = added.stop
 
+    def codes(self, name: str, places: Array) -> Array:
+        return self._codes[name][places]
+
     def nearest(self, frames: Sequence[Sample], count: int) -> Array:
-        """The places of the most promising scans, in no order. All, if there is no way to tell."""
+        """The places of the most promising scans, the best first; all, if nothing can tell."""
         fused = None
         for name in self.sizes if count < len(self) else ():
-            if codes := [_as_bytes(frame[name]) for frame in frames if name in frame]:
+            codes = [_as_bytes(frame[name]) for frame in frames if name in frame]
+            if codes and name in self._weights:
                 query = _as_bytes(np.mean(codes, axis=0))
                 z = byte_products(self._codes[name][: len(self)], query)
                 z *= self._scales[name][: len(self)]
@@ -59,9 +66,14 @@ class Index:
                 z *= -1 / max(sample.std(), np.float32(1e-6))
                 opinion = np.float32(self._weights[name]) * evidence(z)
                 fused = opinion if fused is None else fused + opinion
-        return np.arange(len(self)) if fused is None else np.argpartition(fused, count)[:count]
+        if fused is None:
+            return np.arange(len(self))
+        best = np.argpartition(fused, count)[:count]
+        return best[np.argsort(fused[best])]
 
 
 def _as_bytes(template: Array) -> Array:
+    if template.dtype == np.int8:
+        return template
     largest = np.abs(template).max()
     return np.rint(template.ravel() * (127 / largest if largest else 0)).astype(np.int8)

@@ -10,7 +10,7 @@ from face3dx.gallery.index import Index
 from face3dx.gallery.store import GALLERY, Store
 from face3dx.recognition import Model, model_file
 from face3dx.recognition.presets import DEFAULT
-from face3dx.recognition.samples import templates_of
+from face3dx.recognition.samples import sketchers, templates_of
 from face3dx.registration import starting_face
 from face3dx.threads import batches
 
@@ -74,13 +74,14 @@ def make_templates(store: Store, model: Model) -> None:
 
 
 def empty_index(model: Model) -> Index:
-    """Over the experts that learn a small template."""
+    """Over the experts that learn a small template, and the sketches."""
     sizes = {
         expert.name: size
         for expert in model.experts
         for last in model.fitted[expert.name][-1:]
         if expert.weight and 0 < (size := getattr(last, "n_features_out_", 0)) <= LARGEST_CODE
     }
+    sizes |= {name: step.n_features_out_ for name, step in sketchers(model).items()}
     return Index(sizes, model.preset.weights)
 
 

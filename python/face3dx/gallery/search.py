@@ -14,7 +14,6 @@ from face3dx.recognition.samples import Prepared
 
 STRANGERS = 28  # of the cohort, that each probe is compared with
 FEWEST_OWN = 12  # people; a smaller gallery borrows the strangers of its model
-LONGEST_SHORTLIST = 400
 FOREIGN = 0.6  # deviations, beyond which the model's people say nothing about an enrolled scan
 FULL_VIEW = 0.85  # of the face
 ALIKE = np.array([2.0, 1.7])  # the most by which one sensor's noise and spacing vary
@@ -37,13 +36,6 @@ class Findings:
             heard = np.isfinite(self.distances).sum(axis=0)
             return -np.nansum(np.log(self.distances + 1e-3), axis=0) / np.maximum(heard, 1)
         return np.nan_to_num(self.leads, nan=-np.inf)
-
-
-def shortlist(view: View, frames: Sequence[Prepared], length: int | None = None) -> list[int]:
-    """It grows with the gallery, as the right scan has more rivals in the first stage."""
-    usual = max(view.model.preset.shortlist or 40, int(0.8 * len(view.ids) ** 0.5))
-    places = view.index.nearest(frames, length or min(usual, LONGEST_SHORTLIST))
-    return [view.ids[place] for place in places.tolist()]
 
 
 def compare_with(

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from face3dx.arrays import Array
+from face3dx.features import Detail
 from face3dx.geometry import distance_matrix
 from face3dx.recognition.descriptions import AnyExpert, Description
 from face3dx.recognition.model import Model
@@ -13,6 +14,7 @@ from face3dx.recognition.model import Model
 # By expert: a template, or a pairwise expert's description. One that sits the face out is absent.
 Sample = Mapping[str, Array]
 Prepared = Mapping[str, Any]
+SKETCH = " sketch"
 
 
 def by_name(description: Description, experts: Sequence[AnyExpert]) -> dict[str, Array]:
@@ -26,9 +28,19 @@ def templates_of(model: Model, described: Sequence[Sample]) -> list[dict[str, Ar
         made = expert.templates(
             (face.get(expert.name) for face in described), model.fitted[expert.name]
         )
-        for face, row in zip(np.flatnonzero(made.present), made.rows, strict=True):
-            samples[face][expert.name] = row
+        for place, row in zip(np.flatnonzero(made.present), made.rows, strict=True):
+            samples[place][expert.name] = row
+    for name, step in sketchers(model).items():
+        for sample, face in zip(samples, described, strict=True):
+            if (heights := face.get(name.removesuffix(SKETCH))) is not None:
+                sample[name] = step.sketch(heights)
     return samples
+
+
+def sketchers(model: Model) -> dict[str, Detail]:
+    """The steps that give a face a sketch beside its template, by the name of that sketch."""
+    only = {name: steps[0] for name, steps in model.fitted.items() if len(steps) == 1}
+    return {name + SKETCH: step for name, step in only.items() if isinstance(step, Detail)}
 
 
 def prepare(model: Model, sample: Sample) -> Prepared:
