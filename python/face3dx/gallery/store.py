@@ -57,14 +57,9 @@ class Store:
     def set_code(self, scan: int, code: bytes) -> None:
         self._run("UPDATE scans SET code = ? WHERE id = ?", (code, scan))
 
-    def rows(self, after: int = 0) -> list[Row]:
-        columns = ", ".join(Row._fields)
-        return list(
-            map(
-                Row._make,
-                self._run(f"SELECT {columns} FROM scans WHERE id > ? ORDER BY id", (after,)),
-            )
-        )
+    def rows(self, after: int = 0, most: int = -1) -> list[Row]:
+        query = f"SELECT {', '.join(Row._fields)} FROM scans WHERE id > ? ORDER BY id LIMIT ?"
+        return list(map(Row._make, self._run(query, (after, most))))
 
     def details(self, subject: str | None = None) -> Iterator[tuple[int, str, dict[str, Any]]]:
         which, values = ("", ()) if subject is None else ("WHERE subject = ?", (subject,))

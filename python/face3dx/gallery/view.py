@@ -14,6 +14,7 @@ from face3dx.recognition import Model
 from face3dx.recognition.samples import Prepared, compare, compare_all, prepare, templates_of
 
 MOST_PREPARED = 300  # scans, at about 0.4 MB each
+ROWS_AT_ONCE = 8192  # so that a large index is never in memory twice
 
 
 class View:
@@ -47,7 +48,10 @@ class View:
         )
 
     def catch_up(self, store: Store) -> None:
-        added = store.rows(after=self.ids[-1] if self.ids else 0)
+        while added := store.rows(after=self.ids[-1] if self.ids else 0, most=ROWS_AT_ONCE):
+            self._add(added, store)
+
+    def _add(self, added: list[Row], store: Store) -> None:
         try:
             self.index.extend([row.code for row in added])
         except (TypeError, ValueError) as error:
