@@ -32,7 +32,6 @@ FEWEST_CELLS = 60  # less shared surface than this counts as disagreement
 
 MOST_PAIRS = 500  # of scans of one person, which teach the modes of variation
 CELLS_PER_ERROR = 100  # what the modes leave is smooth, so neighbouring cells say the same
-HAND = 8.0  # mm; a larger gap is no movement of the skin
 
 
 class _Surface:
@@ -80,7 +79,7 @@ class Realignment(PairwiseExpert):
         for first, second in islice(_pairs_of_one_person(read, labels), MOST_PAIRS):
             surface, image = _Surface(first), np.zeros(ON_FACE.shape, np.float32)
             gaps = surface.laid_on(_Surface(second))[0][0]
-            image.flat[CELLS[surface.seen]] = gaps / (1 + (gaps / HAND) ** 4)
+            image.flat[CELLS[surface.seen]] = gaps
             rows += [image[ON_FACE], image[:, ::-1][ON_FACE]]
         return {"modes": modes_of_variation(rows)} if rows else {}
 

@@ -1,5 +1,7 @@
 """The fine relief of a face, which neither its pose nor its expression explains."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -9,12 +11,11 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from face3dx.arrays import Array, as_numbers
 from face3dx.errors import InputError
 from face3dx.representations.unrolled import COARSE
-from face3dx.representations.variations import beyond_modes, main_modes, simulated_modes
+from face3dx.representations.variations import HAND, beyond_modes, main_modes, modes_of_variation
 
 VARIATIONS = 100  # modes, of the ways in which one person's scans differ
 SHAPES, SCANS_PER_SHAPE = 30, 6  # modes of broad shape; with more, they would explain their scans
 RIDGE = 2.25  # mm²
-TALLEST = 8.0  # mm from the mean face; a hand must not become a mode
 SKETCH_STEP, SKETCH_VARIATIONS = 0.125, 50  # mm, and modes
 
 
@@ -31,9 +32,10 @@ class Detail(TransformerMixin, BaseEstimator):
         heights = _as_heights(X)
         seen = np.count_nonzero(heights, axis=0)
         self.mean_ = (heights.sum(axis=0, dtype=float) / np.maximum(seen, 1)).astype(np.float32)
-        shapes = self._centred(heights).clip(-TALLEST, TALLEST) / len(heights) ** 0.5
+        shapes = self._centred(heights).clip(-HAND, HAND) / len(heights) ** 0.5
         count = min(SHAPES, len(heights) // SCANS_PER_SHAPE)
-        self.modes_ = np.vstack([simulated_modes()[:VARIATIONS, COARSE], main_modes(shapes, count)])
+        variation = modes_of_variation(() if y is None else _changes(heights, y), COARSE)
+        self.modes_ = np.vstack([variation[:VARIATIONS], main_modes(shapes, count)])
         left = np.abs(self._left(heights))
         self.usual_ = float(np.median(left[left > 0])) if left.any() else 1.0
         return self
@@ -67,6 +69,14 @@ class Detail(TransformerMixin, BaseEstimator):
 
     def _left(self, heights: Array) -> Array:
         return beyond_modes(self._centred(heights), self.modes_, RIDGE) * (heights != 0)
+
+
+def _changes(heights: Array, subjects: ArrayLike) -> Iterator[Array]:
+    """Each scan less the next of the same person, in an order that depends on the faces alone."""
+    labels = np.unique(subjects, return_inverse=True)[1]
+    for one, other in pairwise(np.lexsort([heights.sum(axis=1), labels])):
+        if labels[one] == labels[other]:
+            yield (heights[one] - heights[other]) * heights[[one, other]].all(axis=0)
 
 
 def _as_heights(rows: ArrayLike) -> Array:

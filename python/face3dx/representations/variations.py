@@ -1,6 +1,6 @@
 """The ways in which two scans of one person differ: simulating them, and taking them off."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
@@ -16,6 +16,7 @@ MOBILE = ((0, -35, 45, 25, 3.0), (0, 45, 45, 12, 1.0))
 
 MODES = 140
 SIMULATED_WORTH = 150  # the simulated variations count as this many real ones
+HAND = 8.0  # mm; a larger gap is no movement of the skin
 FIT_SCALES = (8, 3.5, 1.8, 1.3)  # mm, of the robust steps that fit the modes
 
 
@@ -40,10 +41,11 @@ def variations() -> Array:
     return changes + DRIFT * field(16) + NOISE * field(3)
 
 
-def modes_of_variation(real: Sequence[Array]) -> Array:
-    """Over the cells of the face, from the simulated changes and these real ones."""
-    simulated = variations()[:, ON_FACE] * (SIMULATED_WORTH / COUNT) ** 0.5
-    return main_modes(np.vstack([simulated, *real]) / (SIMULATED_WORTH + len(real)) ** 0.5, MODES)
+def modes_of_variation(real: Iterable[Array], cells: Array | slice = slice(None)) -> Array:
+    """Over these cells of the face, from the simulated changes and from real ones."""
+    simulated = variations()[:, ON_FACE][:, cells] * (SIMULATED_WORTH / COUNT) ** 0.5
+    changes = np.vstack([simulated, *(gaps / (1 + (gaps / HAND) ** 4) for gaps in real)])
+    return main_modes(changes / (SIMULATED_WORTH + len(changes) - COUNT) ** 0.5, MODES)
 
 
 @cache
@@ -53,6 +55,8 @@ def simulated_modes() -> Array:
 
 def main_modes(changes: Array, count: int) -> Array:
     """Their principal directions, the largest first, each as long as they reach along it."""
+    if len(changes) > changes.shape[1]:  # as few rows as cells have the same directions
+        changes = np.asarray(np.linalg.qr(changes, "r"))
     return np.linalg.eigh(changes @ changes.T)[1].T[::-1][:count] @ changes
 
 
