@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -149,10 +149,11 @@ def masked_split(pairs: PathLike | Array, data: Dataset) -> Split:
 
 def _read_pairs(path: PathLike, data: Dataset) -> Array:
     scans = {path_key(written): scan for scan, written in enumerate(data.paths)}
+    scan_at = cache(lambda written: scans[path_key(written)])  # each path is in many pairs
     mask = np.zeros((len(data),) * 2, bool)
     for line, row in read_table(path, ("probe", "gallery")):
         try:
-            mask[tuple(scans[path_key(row[side])] for side in ("probe", "gallery"))] = True
+            mask[scan_at(row["probe"]), scan_at(row["gallery"])] = True
         except KeyError as error:
             raise InputError(f"line {line}: {error} is not a path of the dataset") from None
     return mask

@@ -36,6 +36,8 @@ def nearest_class(distances: Array) -> Array:
 
 def on_shortlist(distances: Array, length: int | None) -> Array:
     """Which classes are among each probe's nearest, or tie with the last. With no length, all."""
+    if length is None:
+        return np.ones(distances.shape, bool)
     return distances <= np.sort(distances)[..., :length][..., -1:]
 
 
