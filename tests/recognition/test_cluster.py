@@ -59,6 +59,13 @@ def test_joblibs_backend_trains_and_enrols_as_threads_do(cluster, people, tmp_pa
     assert tasks.data
 
 
+def test_a_study_on_the_cluster_is_the_local_one(cluster, folder, face3dx):
+    command = "study", folder, "--paper", "2008", "--json", "-"
+    with distributed.get_task_stream() as tasks:
+        remote = face3dx(*command, "--scheduler", cluster[0].scheduler.address)
+    assert tasks.data and json.loads(remote.stdout) == json.loads(face3dx(*command).stdout)
+
+
 def test_the_result_is_the_local_one_though_a_worker_dies(cluster, folder, face3dx):
     client, workers = cluster
     killed = []
