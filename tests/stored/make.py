@@ -1,6 +1,6 @@
 """Made the files beside it, from demo faces. They stand for what users hold: never replace them.
 
-For a new format, add new ones under its number.
+For a new format, add new ones under its number. A file that exists is left as it is.
 """
 
 from dataclasses import replace
@@ -10,16 +10,35 @@ import face3dx as fx
 from face3dx.demo import Person, photograph
 
 FORMAT, FOLDER = 1, Path(__file__).parent
+NAMES = ["Ada", "José", "O'Neil"]
+# Version 0.1.0 took these for four people.
+LOOK_ALIKE_NAMES = [
+    "Ada Lovelace",
+    "Ada Lovelace ",
+    "Ada\N{NO-BREAK SPACE}Lovelace",
+    "ada lovelace",
+]
 
 
 def scans(people):
     return [photograph(Person(person), spacing=3).scan() for person in people]
 
 
+def stored_model(name, preset):
+    if not (path := FOLDER / f"{name}-{FORMAT}.f3m").exists():
+        model = fx.train(scans(range(10, 19)), [f"person{i}" for i in range(10, 19)], preset)
+        replace(model, strangers=model.strangers[:3]).save(path)  # to keep the files small
+    return fx.load_model(path)
+
+
+def store_gallery(name, model, subjects):
+    if not (path := FOLDER / f"{name}-{FORMAT}.db").exists():
+        gallery = fx.Gallery(path, model, false_match_rate=0.05)
+        gallery.enroll_all(scans(range(1, len(subjects) + 1)), subjects)
+
+
 if __name__ == "__main__":
-    model = fx.train(scans(range(10, 19)), [f"person{i}" for i in range(10, 19)])
-    model = replace(model, strangers=model.strangers[:3])  # to keep the files small
-    model.save(FOLDER / f"model-{FORMAT}.f3m")
-    for name, given in (("gallery", None), ("gallery-with-model", model)):
-        gallery = fx.Gallery(FOLDER / f"{name}-{FORMAT}.db", given, false_match_rate=0.05)
-        gallery.enroll_all(scans([1, 2, 3]), ["Ada", "José", "O'Neil"])
+    store_gallery("gallery", None, NAMES)
+    store_gallery("gallery-with-model", stored_model("model", "default"), NAMES)
+    store_gallery("gallery-with-2005-model", stored_model("model-2005", "2005"), NAMES)
+    store_gallery("gallery-with-look-alike-names", None, LOOK_ALIKE_NAMES)
