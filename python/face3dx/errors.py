@@ -27,5 +27,9 @@ class MissingExpertError(InputError):
     """A model needs an expert that is the user's own code."""
 
 
+class RefusedError(InputError):
+    """A scan was not enrolled, as it is too poor or is somebody else's."""
+
+
 class NoFaceError(Face3dxError):
     """A scan was read, but no face was found in it."""

@@ -79,6 +79,16 @@ def check_output(path: PathLike, kind: str, recognise: Callable[[bytes], bool]) 
             raise InputError(f"exists and is not {kind}, so it was kept. Choose another name.")
 
 
+def sync_folder(folder: Path) -> None:
+    """A new name survives a power cut only once its folder has reached the disk."""
+    if os.access(folder, os.R_OK):  # a drop box cannot be opened, and so not synced
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """A scratch file that only its owner can read, which becomes `path` once it is complete."""
@@ -89,6 +99,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
             yield Path(name)
             os.fsync(handle)
             Path(name).replace(target)
+            sync_folder(target.parent)
         finally:
             os.close(handle)
             Path(name).unlink(missing_ok=True)

@@ -12,6 +12,7 @@ def test_the_enrolled_are_named_and_strangers_are_not(staff, take):
         assert result.threshold > result.score == max(c.score for c in result.candidates)
     assert staff.verify("p1", take(1, 2)).decision == "match"
     assert staff.verify("p1", take(2, 2)).decision == "no match"
+    assert staff.verify("p1", take(1, 2)) and not staff.verify("p1", take(2, 2))
     assert staff.verify("p1", take(1, 2)).threshold < result.threshold  # one chance to err, not 20
 
 

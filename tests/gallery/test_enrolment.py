@@ -55,3 +55,30 @@ def test_colour_that_comes_later_is_learned_from(tmp_path, take):
     gallery.enroll_all([fx.Scan(take(i).points) for i in range(4)], ["a", "b", "c", "d"])
     gallery.enroll_all([take(i) for i in range(4, 8)], ["e", "f", "g", "h"])
     assert [gallery.identify(take(i, 1)).candidates[0].subject for i in (0, 5)] == ["a", "f"]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        " José O'Neil ",
+        "José\xa0O'Neil",
+        "Jose\u0301  O\u2019Neil",
+        "\ufeffJosé O'Neil\u200b",
+        "\uff2aosé O'Neil",
+    ],
+)
+def test_names_that_look_the_same_are_one(typed, tmp_path, take):
+    gallery = fx.Gallery(tmp_path / "g.db")
+    gallery.enroll("José O'Neil\t", take(0))
+    assert gallery.enroll(typed, take(0, 1)).subject == "José O'Neil"
+    assert gallery.verify(typed, take(0, 2)).candidates[0].subject == "José O'Neil"
+    assert len(gallery.scans(typed)) == 2
+    assert gallery.remove(typed) == [1, 2] and not gallery.subjects()
+
+
+def test_a_name_that_differs_only_in_case_is_refused(tmp_path, take):
+    gallery = fx.Gallery(tmp_path / "g.db")
+    _, second = gallery.enroll_all([take(0), take(1)], ["Strauß", "STRAUSS"])
+    assert not second and "in case from Strauß" in second.message
+    with pytest.raises(fx.InputError, match="but Strauß is"):
+        gallery.remove("strauß")

@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -88,6 +89,13 @@ def test_writers_share_a_new_file_and_a_reader_sees_them(tmp_path, take):
     )
 
 
+def test_a_gallery_can_be_sent_to_a_worker(staff, take):
+    expected = staff.identify(take(0, 1))
+    with ProcessPoolExecutor(1) as pool:
+        assert pool.submit(staff.identify, take(0, 1)).result() == expected
+    assert len(pickle.dumps(staff)) < 1000
+
+
 def test_the_commands(face3dx, tmp_path, folder, staff):
     first, second, other = (
         next((folder / name).glob(take))
@@ -103,8 +111,10 @@ def test_the_commands(face3dx, tmp_path, folder, staff):
     ]
     refused = face3dx("enroll", "staff.db", "--subject", name, other)
     assert refused.returncode == 2 and "does not look like" in refused.stderr
-    assert face3dx("verify", "staff.db", "nobody", first, "--false-match-rate", 0.5).returncode == 2
-    assert staff.false_match_rate == 0.01
+    assert face3dx("identify", "staff.db", other).returncode == 1
+    loose = face3dx("identify", "staff.db", first, "--false-match-rate", 0.5, "--json", "-")
+    assert json.loads(loose.stdout)["false_match_rate"] == 0.5 and staff.false_match_rate == 0.01
+    assert face3dx("rate", "staff.db", 0.03).returncode == 0 and staff.false_match_rate == 0.03
     assert "[red]007\\x1b[2J" in face3dx("list", "staff.db").stdout
     assert face3dx("backup", "staff.db", "copy.db").returncode == 0
     assert face3dx("remove", "staff.db", name, "--scan", 21).returncode == 0

@@ -126,16 +126,9 @@ def test_a_newer_or_damaged_file_is_refused_and_untouched(damage, staff, take):
     assert staff.path.read_bytes() == before
 
 
-def test_a_backup_is_whole_private_and_replaces_nothing(staff_file, tmp_path, take):
-    copy = tmp_path / "copy.db"
-    fx.Gallery(staff_file).backup(copy)
-    assert fx.Gallery(copy).identify(take(0, 1)) == fx.Gallery(staff_file).identify(take(0, 1))
-    assert copy.stat().st_mode & 0o777 == staff_file.stat().st_mode & 0o777 == 0o600
-    with pytest.raises(fx.InputError, match="exists"):
-        fx.Gallery(staff_file).backup(copy)
-
-
-@pytest.mark.parametrize("name", ["gallery-1.db", "gallery-with-model-1.db"])
+@pytest.mark.parametrize(
+    "name", ["gallery-1.db", "gallery-with-model-1.db", "gallery-with-2005-model-1.db"]
+)
 def test_stored_galleries_open_and_identify(name, tmp_path):
     gallery = fx.Gallery(shutil.copy(STORED / name, tmp_path))
     assert gallery.subjects() == ["Ada", "José", "O'Neil"] and gallery.false_match_rate == 0.05
@@ -143,6 +136,25 @@ def test_stored_galleries_open_and_identify(name, tmp_path):
     assert gallery.identify(probe).candidates[0].subject == "José"
     gallery.rebuild(fx.load_model(STORED / "model-1.f3m"))
     assert gallery.identify(probe).candidates[0].subject == "José"
+
+
+def test_a_stored_model_of_a_paper_gives_the_distances_that_it_gave():
+    enrolled = [photograph(Person(person), spacing=3).scan() for person in (1, 2, 3)]
+    recognizer = fx.Recognizer(model=STORED / "model-2005-1.f3m").fit(enrolled, [1, 2, 3])
+    matches = recognizer.match([photograph(Person(2), 5, turn=(10, 5, 0), spacing=3).scan()])
+    assert matches.fused.tolist() == [[8, 1, 27]]
+    assert matches.experts["Depth-LDA"][0] == pytest.approx([86.58, 3.46, 113.59], abs=0.3)
+
+
+def test_each_of_a_stored_gallery_s_look_alike_names_can_be_removed(tmp_path, caplog):
+    gallery = fx.Gallery(shutil.copy(STORED / "gallery-with-look-alike-names-1.db", tmp_path))
+    names = ["Ada Lovelace", "Ada Lovelace ", "Ada\xa0Lovelace", "ada lovelace"]
+    assert gallery.subjects() == names
+    with pytest.raises(fx.InputError, match="could be any of"):
+        gallery.remove(" Ada Lovelace")
+    for scan, name in enumerate(names, 1):
+        assert gallery.remove(name) == [scan] and gallery.subjects() == names[scan:]
+    assert "'Ada\\xa0Lovelace' looks like that name, and is still enrolled" in caplog.messages
 
 
 def test_a_reader_notices_that_a_backup_was_restored(staff, take, tmp_path):

@@ -40,6 +40,13 @@ def test_a_saved_model_is_private_and_gives_the_same_bits(model, file, people):
     assert_array_equal(scores(fx.load_model(file), people), expected)
 
 
+def test_a_model_can_be_given_by_its_path(model, file, people, scan, tmp_path):
+    assert_array_equal(fx.register(scan, str(file)).points, fx.register(scan, model).points)
+    assert fx.evaluate(people[:6], model=file).rank1 == 1
+    fx.Gallery(tmp_path / "g.db", file).rebuild(file)
+    assert fx.Gallery(tmp_path / "g.db", model).subjects() == []
+
+
 def test_own_experts_are_passed_again(others, people, tmp_path):
     features = make_pipeline(StandardScaler(), PCA(5, svd_solver="full"))
     own = fx.Expert("MINE", depth_image, features, "cosine")

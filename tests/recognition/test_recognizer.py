@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
+from sklearn.model_selection import cross_val_score
 
 import face3dx as fx
 
@@ -33,6 +34,14 @@ def scores(recognizer, probes):
 def test_people_are_recognised(recognizer, probes, scores):
     assert_array_equal(recognizer.classes_[scores.argmax(axis=1)], probes.subjects)
     assert recognizer.score(probes.scans, probes.subjects) == 1
+
+
+def test_scikit_learn_can_score_it(people):
+    subjects = np.unique(people.subjects[:9], return_inverse=True)[1].astype(np.int16)
+    recognizer = fx.Recognizer().fit(people.scans[:9:3], subjects[::3])
+    assert recognizer.predict(people.scans[1:9:3]).dtype == np.int16
+    scores = cross_val_score(recognizer, people.scans[:9], subjects, scoring="accuracy", cv=2)
+    assert scores.tolist() == [1, 1]
 
 
 def test_threads_change_no_bit(recognizer, gallery, probes, scores):

@@ -26,7 +26,7 @@ for command in (commands.demo, commands.evaluate, commands.study, commands.train
 for command in (gallery.enroll, gallery.identify, gallery.verify):
     app.command()(command)
 app.command("list")(gallery.list_scans)
-for upkeep in (gallery.remove, gallery.rebuild, gallery.backup):
+for upkeep in (gallery.remove, gallery.rate, gallery.rebuild, gallery.backup, gallery.restore):
     app.command()(upkeep)
 
 

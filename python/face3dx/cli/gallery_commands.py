@@ -10,7 +10,7 @@ import face3dx as fx
 from face3dx.cli import options as o
 
 if TYPE_CHECKING:
-    from face3dx.gallery import Gallery, Result
+    from face3dx.gallery import Gallery
     from face3dx.scans import ScanFile
 
 GalleryPath = Annotated[Path, Argument(metavar="GALLERY", help="The gallery's file.")]
@@ -18,15 +18,16 @@ Subject = Annotated[str, Argument(metavar="SUBJECT", help="An enrolled name.")]
 Frames = Annotated[
     list[Path], Argument(metavar="SCAN...", help="One scan, or several frames of one attempt.")
 ]
-Rate = Annotated[
-    float | None,
-    Option(
-        "--false-match-rate",
-        metavar="RATE",
-        callback=lambda rate: _checked(rate),
-        help="For each decision; 0.01 is 1%. The gallery keeps it.",
-    ),
-]
+
+
+def _rate_option(description: str) -> Any:
+    return Option(
+        "--false-match-rate", metavar="RATE", callback=lambda rate: _checked(rate), help=description
+    )
+
+
+Rate = Annotated[float | None, _rate_option("For this decision alone; 0.01 is 1%.")]
+StoredRate = Annotated[float | None, _rate_option("0.01 is 1%. The gallery keeps it.")]
 
 
 @o.reads_scans
@@ -39,7 +40,7 @@ def enroll(
     ],
     subject: Annotated[str | None, Option(metavar="NAME", help="Whose scans these are.")] = None,
     model: o.ModelFile = None,
-    rate: Rate = None,
+    rate: StoredRate = None,
     force: Annotated[
         bool, Option("--force", help="Even if unlike the subject's other scans.")
     ] = False,
@@ -91,7 +92,7 @@ def identify(
     jobs: o.Jobs = -1,
     json_file: o.JsonFile = None,
 ) -> None:
-    """Say who this is, if they are enrolled."""
+    """Say who this is. Exits with 0 for a match, and otherwise with 1."""
     _decide(gallery, None, _files(scans, reading), rate, jobs, json_file)
 
 
@@ -106,8 +107,7 @@ def verify(
     json_file: o.JsonFile = None,
 ) -> None:
     """Say whether this is the subject. Exits with 0 for a match, and otherwise with 1."""
-    if _decide(gallery, subject, _files(scans, reading), rate, jobs, json_file).subject is None:
-        raise Exit(1)
+    _decide(gallery, subject, _files(scans, reading), rate, jobs, json_file)
 
 
 def list_scans(gallery: GalleryPath, json_file: o.JsonFile = None) -> None:
@@ -155,7 +155,7 @@ def remove(
 def rebuild(
     gallery: GalleryPath,
     model: o.ModelFile = None,
-    rate: Rate = None,
+    rate: StoredRate = None,
     jobs: o.Jobs = -1,
     json_file: o.JsonFile = None,
 ) -> None:
@@ -185,6 +185,37 @@ def backup(
     _existing(gallery).backup(copy)
     if terminal.deliver({"gallery": str(gallery), "copy": str(copy)}, json_file):
         terminal.say(f"Copied to {copy}")
+
+
+def restore(
+    gallery: GalleryPath,
+    copy: Annotated[Path, Argument(metavar="COPY", help="A backup, which stays in place.")],
+    json_file: o.JsonFile = None,
+) -> None:
+    """Replace a gallery, even a damaged or missing one, by a backup that is checked first."""
+    from face3dx.cli import terminal
+
+    terminal.check_json_output(json_file, gallery, copy)
+    with terminal.working():
+        opened = fx.Gallery(gallery)
+        opened.restore(copy)
+        state = _state(opened)
+    if terminal.deliver(state | {"copy": str(copy)}, json_file):
+        _say_state(state)
+
+
+def rate(
+    gallery: GalleryPath,
+    new: Annotated[float | None, Argument(metavar="[RATE]", help="0.01 is 1%.")] = None,
+    json_file: o.JsonFile = None,
+) -> None:
+    """Show the gallery's false-match rate, or change it for good."""
+    from face3dx.cli import terminal
+
+    terminal.check_json_output(json_file, gallery)
+    _keep(opened := _existing(gallery), new)
+    if terminal.deliver(state := _state(opened), json_file):
+        _say_state(state)
 
 
 def _existing(path: Path, jobs: int = -1) -> "Gallery":
@@ -250,7 +281,7 @@ def _decide(
     rate: float | None,
     jobs: int,
     json_file: str | None,
-) -> "Result":
+) -> None:
     from face3dx.cli import terminal
 
     terminal.check_json_output(json_file, path)
@@ -260,9 +291,9 @@ def _decide(
             result = gallery.identify(frames, false_match_rate=rate)
         else:
             result = gallery.verify(claimed, frames, rate)
-        _keep(gallery, rate)
     if terminal.deliver(result.as_dict(), json_file):
         terminal.show(result.summary())
         if len(frames) > 1:
             terminal.say(f"The {len(frames)} scans were taken as frames of one person.")
-    return result
+    if not result:
+        raise Exit(1)

@@ -22,6 +22,7 @@ from face3dx.evaluation.trial import Trial
 from face3dx.files import PathLike
 from face3dx.recognition import Model, Preset, as_preset
 from face3dx.recognition.descriptions import describe_scans
+from face3dx.recognition.model import as_model
 from face3dx.recognition.training import model_from
 from face3dx.registration import starting_face
 from face3dx.scans import Dataset
@@ -39,7 +40,7 @@ UNTRAINED = (
 def evaluate(
     dataset: Dataset | PathLike,
     preset: str | Preset | None = None,
-    model: Model | None = None,
+    model: Model | PathLike | None = None,
     train: Dataset | PathLike | None = None,
     n_jobs: int | None = -1,
     *,
@@ -55,6 +56,7 @@ def evaluate(
     the role "train", each fold's gallery. A mask of `pairs` takes the place of the `protocol`.
     `all_pairs` turns the preset's shortlist off, and `by` names columns to break results down by.
     """
+    model = as_model(model)
     if model and train is not None:
         raise InputError("give a model or a training set, not both")
     if model and preset and as_preset(preset).name != model.preset.name:

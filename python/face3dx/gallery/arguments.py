@@ -1,7 +1,6 @@
 """What a gallery's caller passes in, checked."""
 
 import os
-import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from face3dx.threads import in_threads
 
 Probe = ScanLike | Iterable[ScanLike]  # one scan, or several frames of one attempt
 
-LONGEST_NAME, MOST_FRAMES = 1000, 1000
+MOST_FRAMES = 1000
 
 
 def as_path(path: Any) -> Path:
@@ -26,32 +25,12 @@ def as_path(path: Any) -> Path:
     return Path(path).absolute()
 
 
-def as_model(model: Any) -> Model | None:
-    if not isinstance(model, Model | None):
-        raise InputError("model must be a Model, from train or load_model")
-    return model
-
-
 def as_rate(rate: Any) -> float:
     if not isinstance(rate, float | np.floating) or not 0 < rate <= 0.5:
         raise InputError(
             f"the false-match rate must be above 0 and at most 0.5, as 0.01 is 1%; not {rate!r}"
         )
     return float(rate)
-
-
-def as_name(subject: Any) -> str:
-    name = str(subject) if isinstance(subject, str | int | np.integer) else ""
-    if (
-        not name.strip()
-        or len(name) > LONGEST_NAME
-        or "\0" in name
-        or any("\ud800" <= c <= "\udfff" for c in name)
-    ):
-        raise InputError(
-            f"a subject is valid text of 1 to {LONGEST_NAME} characters, not {subject!r:.60}"
-        )
-    return unicodedata.normalize("NFC", name)
 
 
 def frames_of(probe: Any, model: Model, n_jobs: int | None) -> list[tuple[Region, DescribedScan]]:

@@ -9,11 +9,13 @@ from pathlib import Path
 
 from face3dx.errors import InputError
 from face3dx.files import check_format, reading
+from face3dx.gallery.journal import discard_foreign_journal, next_serial, set_serial
 
 APPLICATION_ID = int.from_bytes(b"f3dx")
 FORMAT_VERSION = 1
 PAGE = 4096  # bytes
 LONGEST_WAIT, NAP = 600.0, 0.1  # seconds; SQLite's own wait cannot be interrupted, so it is short
+RESTORE = "`face3dx restore` puts a backup in its place."
 
 SCHEMA = (
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
@@ -31,13 +33,23 @@ SCHEMA = (
 )
 
 
+class DamagedError(InputError):
+    """Only a backup can mend the file."""
+
+
+class UnrecognisedError(DamagedError):
+    """Nothing shows that the file ever was a gallery."""
+
+
 def is_unmade(path: Path) -> bool:
     with reading(path):
         return not path.exists() or (path.is_file() and not path.stat().st_size)
 
 
 @contextmanager
-def transaction(path: Path, write: bool = False) -> Iterator[sqlite3.Connection]:
+def transaction(
+    path: Path, write: bool = False, commit: bool = True
+) -> Iterator[sqlite3.Connection]:
     """One view of the file, on a connection of its own, which threads and `fork` cannot share.
 
     The first write makes the file. The journal is SQLite's plain one, which goes at each commit:
@@ -49,20 +61,27 @@ def transaction(path: Path, write: bool = False) -> Iterator[sqlite3.Connection]
     with reading(path):
         if not path.is_file():
             raise InputError("is not a file" if path.exists() else "there is no such gallery")
+        discard_foreign_journal(path.resolve())
     try:
         address = f"{path.resolve().as_uri()}?mode=rw"
         with closing(sqlite3.connect(address, NAP, isolation_level=None, uri=True)) as connection:
-            _patiently(connection, "PRAGMA synchronous = FULL")
+            _patiently(connection, "PRAGMA synchronous = EXTRA")  # which syncs the folder too
+            connection.execute("PRAGMA fullfsync = ON")
             connection.execute(f"PRAGMA page_size = {PAGE}")
             connection.execute("PRAGMA secure_delete = ON")
             connection.execute("PRAGMA temp_store = MEMORY")
             connection.execute("PRAGMA trusted_schema = OFF")
             _patiently(connection, "BEGIN IMMEDIATE" if write else "BEGIN")
+            serial = next_serial(connection) if write else None
             _check_or_make(connection, path, write)
+            if write and commit:  # first, so that the journal starts with the first page
+                set_serial(connection, serial)
             yield connection
-            _patiently(connection, "COMMIT")
+            if write and commit:  # again, as a new table counts it up too
+                set_serial(connection, serial)
+            _patiently(connection, "COMMIT" if commit else "ROLLBACK")
     except sqlite3.Error as error:
-        raise InputError(_explain(error)).about(path) from error
+        raise _explain(error).about(path) from error
 
 
 def _patiently(connection: sqlite3.Connection, statement: str) -> sqlite3.Cursor:
@@ -90,14 +109,18 @@ def _check_or_make(connection: sqlite3.Connection, path: Path, write: bool) -> N
         check_format(version, FORMAT_VERSION)
 
 
-def _explain(error: sqlite3.Error) -> str:
+def _explain(error: sqlite3.Error) -> InputError:
+    code = getattr(error, "sqlite_errorcode", 0)
     causes = {
-        sqlite3.SQLITE_NOTADB: "is not a face3dx gallery, or its start is damaged",
-        sqlite3.SQLITE_CORRUPT: "is damaged. Restore it from a backup.",
+        sqlite3.SQLITE_READONLY_DBMOVED: "was replaced meanwhile, and not written. Try again.",
         sqlite3.SQLITE_FULL: "the disk is full, so the gallery was left as it was",
         sqlite3.SQLITE_IOERR: "cannot be read or written. Is the disk full? Nothing was lost.",
         sqlite3.SQLITE_BUSY: f"another process has held it for {LONGEST_WAIT:.0f} s",
         sqlite3.SQLITE_READONLY: "it, or its folder, cannot be written to",
         sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check who owns it and its folder.",
     }
-    return causes.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"is damaged ({error})")
+    if cause := causes.get(code, causes.get(code & 0xFF)):
+        return InputError(cause)
+    if code == sqlite3.SQLITE_NOTADB:
+        return UnrecognisedError("is not a face3dx gallery, or its start is damaged")
+    return DamagedError(f"is damaged ({error}). {RESTORE}")

@@ -26,17 +26,20 @@ class Decision(StrEnum):
     NO_MATCH = "no match"
     UNDECIDED = "undecided"
 
+    def __bool__(self) -> bool:
+        return self is Decision.MATCH
+
 
 @dataclass(frozen=True)
 class Candidate:
     subject: str
-    score: float
+    score: float | None  # None if the scans cannot be compared
     scan: int  # the subject's scan that is most like the probe
 
 
 @dataclass(frozen=True, repr=False)
 class Result(Displayed):
-    """A score is in deviations of strangers' scores, and a match needs `threshold`."""
+    """True only for a match. A match needs a score of `threshold`."""
 
     decision: Decision
     subject: str | None  # None unless it is a match
@@ -46,6 +49,9 @@ class Result(Displayed):
     lowest_rate: float  # that the data support
     reason: str = ""  # for being undecided, and what would settle it
     candidates: list[Candidate] = field(default_factory=list)  # the best first
+
+    def __bool__(self) -> bool:
+        return bool(self.decision)
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -57,7 +63,10 @@ class Result(Displayed):
         if self.reason:
             blocks.append(Line(self.reason))
         if self.candidates:
-            rows = [(c.subject, f"{c.score:.2f}", c.scan) for c in self.candidates]
+            rows = [
+                (c.subject, "" if c.score is None else f"{c.score:.2f}", c.scan)
+                for c in self.candidates
+            ]
             blocks.append(Listing(["Candidate", "Score", "Scan"], rows))
         if self.threshold is not None:
             rate, lowest = percent(self.false_match_rate), percent(self.lowest_rate)
@@ -110,8 +119,12 @@ def decide(
             reason = "Two people match about equally well. Verify the one who is claimed."
 
     candidates = [
-        Candidate(view.rows[found.scans[column]].subject, score, found.scans[column])
-        for column, score in zip(columns, scores.clip(-99).tolist(), strict=True)
+        Candidate(
+            view.rows[found.scans[column]].subject,
+            score if np.isfinite(score) else None,
+            found.scans[column],
+        )
+        for column, score in zip(columns, scores.tolist(), strict=True)
     ]
     passes = Decision.MATCH if scores[0] >= needed else Decision.NO_MATCH
     decision, best = Decision.UNDECIDED if reason else passes, candidates[0]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from face3dx.errors import InputError
+from face3dx.errors import RefusedError
 from face3dx.fusion.calibration import NO_STRANGER
 from face3dx.gallery.records import DescribedScan, digest_of, face_in, region_arrays
 from face3dx.gallery.search import FULL_VIEW, compare_with
@@ -24,10 +24,6 @@ LEAST_COVERAGE, MOST_NOISE, WIDEST_SPACING, WORST_FIT = 0.4, 2.5, 6.5, 8.5
 BEHIND, BEHIND_IN_PART = 0.3, 1.2
 SAME_FACE, FEWEST_STRANGERS = 4.0, 6  # for a warning
 RIVALS = 6  # the likeliest scans, which a new one is checked against
-
-
-class RefusedError(InputError):
-    """A scan was not enrolled, as it is too poor or is somebody else's."""
 
 
 @dataclass(frozen=True)

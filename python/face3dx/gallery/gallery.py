@@ -1,28 +1,29 @@
 """The gallery's public face."""
 
-import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
-from face3dx.errors import Face3dxError, InputError, MissingExpertError, log
-from face3dx.files import PathLike, check_output, replacing
+from face3dx.errors import Face3dxError, InputError, MissingExpertError, RefusedError, log
+from face3dx.files import PathLike
 from face3dx.fusion.calibration import lowest_rate
-from face3dx.gallery import enrolment, rebuilding
-from face3dx.gallery.arguments import Probe, as_model, as_name, as_path, as_rate, frames_of
+from face3dx.gallery import copies, enrolment, rebuilding
+from face3dx.gallery.arguments import Probe, as_path, as_rate, frames_of
 from face3dx.gallery.cohort import drop_from_cohort, supporting_people, update_cohort, would_join
 from face3dx.gallery.database import is_unmade, transaction
 from face3dx.gallery.decisions import Result, decide, nobody_enrolled
 from face3dx.gallery.enrolment import Applicant, EnrolledScan, Enrolment
 from face3dx.gallery.models import blank_model, fingerprint, remove_from_model, stored_model
+from face3dx.gallery.names import Names, as_name
 from face3dx.gallery.records import DESCRIPTIONS_VERSION, describe_alike, described_by
 from face3dx.gallery.store import Store
 from face3dx.gallery.view import View
 from face3dx.recognition import Failure, Model
 from face3dx.recognition.batch import as_subjects, each_scan
+from face3dx.recognition.model import as_model
 from face3dx.registration import Quality
 from face3dx.scans import ScanLike, as_sources
 from face3dx.threads import one_blas_thread
@@ -40,15 +41,16 @@ class Gallery:
     def __init__(
         self,
         path: PathLike,
-        model: Model | None = None,
+        model: Model | PathLike | None = None,
         false_match_rate: float | None = None,
         n_jobs: int | None = -1,
     ) -> None:
         self.path, self.n_jobs = as_path(path), n_jobs
-        self._given, self._lock = as_model(model), threading.RLock()
+        model = as_model(model)
+        self._given, self._lock = model, threading.RLock()
         self._view: View | None = None
         rate = None if false_match_rate is None else as_rate(false_match_rate)
-        if is_unmade(self.path) and model is None and rate is None:
+        if model is None and rate is None:  # the file is left alone, so that it can be restored
             return
         with self._opened(write=is_unmade(self.path)) as store:
             if model and (
@@ -61,6 +63,13 @@ class Gallery:
                 ).about(self.path)
         if rate is not None:
             self.false_match_rate = rate
+
+    def __getstate__(self) -> dict[str, Any]:
+        """For a worker process, which opens the same file."""
+        return vars(self) | {"_lock": None, "_view": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.RLock())
 
     def __enter__(self) -> Self:
         return self
@@ -104,7 +113,9 @@ class Gallery:
         if is_unmade(self.path):
             return []
         with self._opened() as store:
-            listed = store.details(None if subject is None else as_name(subject))
+            if subject is not None:
+                subject = Names(store.subjects()).find(as_name(subject)) or ""
+            listed = store.details(subject)
             return [
                 EnrolledScan(scan, name, quality=Quality(**rest.pop("quality")), **rest)
                 for scan, name, rest in listed
@@ -132,7 +143,7 @@ class Gallery:
                 continue
             try:
                 results.append(self._admit(name, applicant, model, force))
-            except enrolment.RefusedError as error:
+            except RefusedError as error:
                 log.warning("%s", error)
                 results.append(Failure(str(error)))
         if any(isinstance(result, Enrolment) and result.added for result in results):
@@ -160,9 +171,9 @@ class Gallery:
         if is_unmade(self.path):
             raise self._unknown(subject)
         with self._opened(write=True) as store, one_blas_thread():
+            names = Names(store.subjects())
+            subject = names.enrolled(subject)
             own = [number for number, _, _ in store.details(subject)]
-            if not own:
-                raise self._unknown(subject)
             if scan is not None and scan not in own:
                 listed = ", ".join(map(str, own))
                 raise InputError(f"{subject} has no scan {scan!r}, only {listed}").about(self.path)
@@ -178,29 +189,35 @@ class Gallery:
                 drop_from_cohort(store, {row.id for row in store.rows()})
             store.new_epoch()
         self.close()
+        for other in names.similar(subject):
+            if other != subject:
+                log.warning("%a looks like that name, and is still enrolled", other)
         return scans
 
-    def rebuild(self, model: Model | None = None) -> None:
+    def rebuild(self, model: Model | PathLike | None = None) -> None:
         """Make every template again from the stored faces: with a new model, or else as before."""
+        model = as_model(model)
         with one_blas_thread():
-            rebuilding.rebuild(self.path, as_model(model), self._given, self.n_jobs)
+            rebuilding.rebuild(self.path, model, self._given, self.n_jobs)
         self._given = model or self._given
         self.close()
 
     def backup(self, copy: PathLike) -> None:
         """Copy the gallery as it is at one moment, even while it is in use. Nothing is replaced."""
-        if not is_unmade(as_path(copy)):
-            raise InputError("exists, so it was kept. Choose another name.").about(copy)
-        check_output(copy, "a backup", lambda _: False)
-        with (
-            replacing(copy) as scratch,
-            transaction(self.path) as source,
-            closing(sqlite3.connect(scratch)) as target,
-        ):
-            source.backup(target, pages=4096, progress=lambda *_: None)  # a step lets Ctrl-C in
+        copies.back_up(self.path, as_path(copy))
+
+    def restore(self, copy: PathLike) -> None:
+        """Replace the gallery, even a damaged or missing one, by a backup that is checked first.
+
+        The backup stays where it is.
+        """
+        with self._lock:
+            copies.restore(self.path, as_path(copy))
+            self.close()
 
     def _admit(self, subject: str, applicant: Applicant, model: Model, force: bool) -> Enrolment:
         with self._viewed(write=True) as (view, store):
+            subject = view.names.for_enrolment(subject)
             own = view.scans_of.get(subject, [])
             for scan in view.scans_with(applicant.digest):
                 if scan in own:
@@ -226,8 +243,7 @@ class Gallery:
                 return nobody_enrolled(rate)
             raise self._unknown(claimed)
         with self._viewed() as (view, store):
-            if claimed is not None and claimed not in view.scans_of:
-                raise self._unknown(claimed)
+            claimed = claimed and view.names.enrolled(claimed)
             if not view.ids:
                 return nobody_enrolled(rate)
             if not describe_alike(model, view.model):

@@ -151,6 +151,17 @@ class Store:
         self._run("DELETE FROM scans")
         self._connection.executemany("INSERT INTO scans VALUES (?, ?, ?, ?, ?, ?, ?, ?)", kept)
 
+    def check(self) -> None:
+        """Reads all of the file."""
+        if self._run("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+            raise self.damaged("its structure")
+        for (value,) in self._run("SELECT value FROM settings UNION ALL SELECT details FROM scans"):
+            self._parse(value)
+        for owner, kind in self._run(
+            "SELECT owner, kind FROM blobs UNION SELECT id, 'region' FROM scans"
+        ).fetchall():
+            self.get(owner, kind)
+
     def damaged(self, what: str, way_out: str = "") -> InputError:
         advice = f"{way_out}, or restore" if way_out else "Restore"
         return InputError(f"{what} is damaged. {advice} the gallery from a backup.").about(

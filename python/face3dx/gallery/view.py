@@ -8,6 +8,7 @@ import numpy as np
 from face3dx.arrays import Array
 from face3dx.fusion.calibration import Calibration
 from face3dx.gallery.models import empty_index, stored_model
+from face3dx.gallery.names import Names
 from face3dx.gallery.records import DescribedScan
 from face3dx.gallery.store import Row, Store
 from face3dx.recognition import Model
@@ -29,6 +30,7 @@ class View:
         self.ids: list[int] = []  # in the order of the index
         self.rows: dict[int, Row] = {}
         self.scans_of: dict[str, list[int]] = defaultdict(list)
+        self.names = Names()
         self._by_digest: dict[bytes, list[int]] = defaultdict(list)
         self.strangers = [prepare(self.model, person.sample) for person in self.model.strangers]
         pairs = self.model.stranger_pairs
@@ -60,6 +62,7 @@ class View:
             self.ids.append(row.id)
             self.rows[row.id] = row._replace(code=b"")
             self.scans_of[row.subject].append(row.id)
+            self.names.add(row.subject)
             self._by_digest[row.digest].append(row.id)
 
     def scans_with(self, digest: bytes) -> list[int]:

@@ -23,6 +23,9 @@ Result = TypeVar("Result")
 class Failure:
     message: str  # one line that names the scan and the cause
 
+    def __bool__(self) -> bool:
+        return False
+
 
 def each_scan(
     work: Callable[[Item], Result],

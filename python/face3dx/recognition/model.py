@@ -1,10 +1,12 @@
 """What is learned from training scans."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from face3dx.arrays import Array
+from face3dx.errors import InputError
 from face3dx.experts import Expert, PairwiseExpert
 from face3dx.experts.pairwise import Learned
 from face3dx.files import PathLike
@@ -55,8 +57,17 @@ def load_model(path: PathLike, experts: Iterable[Expert | PairwiseExpert] | Pres
     return Model(**model_file.read(path, list(own)))
 
 
-def register(scan: ScanLike, model: Model | None = None) -> Face:
+def as_model(model: Model | PathLike | None) -> Model | None:
+    if isinstance(model, str | os.PathLike):
+        return load_model(model)
+    if not isinstance(model, Model | None):
+        raise InputError(f"a model is a Model or the path of one, not {type(model).__name__}")
+    return model
+
+
+def register(scan: ScanLike, model: Model | PathLike | None = None) -> Face:
     """Find the face, and align it to the model's average face or else to the generated one."""
+    model = as_model(model)
     with one_blas_thread():
         average = model.average if model else starting_face(DEFAULT.registration)
         return align(read_and_locate(scan), average)

@@ -19,6 +19,7 @@ from face3dx.recognition.preset import Preset
 from face3dx.recognition.strangers import Stranger
 from face3dx.registration import AverageFace, Registration
 from face3dx.representations import REPRESENTATIONS
+from face3dx.scans.names import appearance
 
 FORMAT_VERSION = 1
 OUR_PAIRWISE = {kind.__name__: kind for kind in (Edges, IcpBaseline, Realignment)}
@@ -111,10 +112,11 @@ def without(stored: IO[bytes], subject: str, file: IO[bytes]) -> bool:
     What they taught it stays. This needs none of the experts' code.
     """
     content = read_archive(stored, INDEX, _check_version)
-    if subject not in content["subjects"]:
+    gone = {name for name in content["subjects"] if appearance(name) == appearance(subject)}
+    if not gone:
         return False
-    content["subjects"].remove(subject)
-    content["strangers"] = [kept for kept in content["strangers"] if kept["subject"] != subject]
+    content["subjects"] = [name for name in content["subjects"] if name not in gone]
+    content["strangers"] = [kept for kept in content["strangers"] if kept["subject"] not in gone]
     write_archive(file, INDEX, content)
     return True
 

@@ -9,13 +9,14 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
 from face3dx.arrays import Array
-from face3dx.errors import Face3dxError, InputError
+from face3dx.errors import Face3dxError
 from face3dx.experts import Expert, Templates
+from face3dx.files import PathLike
 from face3dx.fusion import nearest_class
 from face3dx.recognition.batch import Failure, as_subjects
 from face3dx.recognition.descriptions import AnyExpert, Description, describe_each, describe_scans
 from face3dx.recognition.matching import Matches, match
-from face3dx.recognition.model import Model
+from face3dx.recognition.model import Model, as_model
 from face3dx.recognition.preset import Preset
 from face3dx.recognition.presets import as_preset
 from face3dx.recognition.training import learn
@@ -37,7 +38,10 @@ class Recognizer(ClassifierMixin, BaseEstimator):
     """
 
     def __init__(
-        self, preset: str | Preset = "default", model: Model | None = None, n_jobs: int | None = -1
+        self,
+        preset: str | Preset = "default",
+        model: Model | PathLike | None = None,
+        n_jobs: int | None = -1,
     ) -> None:
         self.preset = preset
         self.model = model
@@ -45,20 +49,19 @@ class Recognizer(ClassifierMixin, BaseEstimator):
 
     def fit(self, scans: Iterable[ScanLike], subjects: Iterable[Any]) -> Self:
         """Enrol a gallery of scans or paths. `failures_` lists those that had to be left out."""
-        if not isinstance(self.model, Model | None):
-            raise InputError("model must be a Model, from train or load_model")
-        sources = as_sources(scans)
+        given, sources = as_model(self.model), as_sources(scans)
         names = as_subjects(subjects, len(sources))
-        preset = self.model.preset if self.model else as_preset(self.preset)
-        average = self.model.average if self.model else preset.registration
+        preset = given.preset if given else as_preset(self.preset)
+        average = given.average if given else preset.registration
         described = describe_scans(sources, preset.experts, average, self.n_jobs)
         enrolled = np.flatnonzero(described.usable)
         self.classes_, self.labels_ = np.unique(names[enrolled], return_inverse=True)
+        self.classes_ = self.classes_.astype(
+            subjects.dtype if isinstance(subjects, np.ndarray) else names.dtype
+        )
         self.enrolled_, self.failures_ = described.usable, described.failures
 
-        known = self.model or Model(
-            preset, described.average, subjects=list(map(str, self.classes_))
-        )
+        known = given or Model(preset, described.average, subjects=list(map(str, self.classes_)))
         model = self.model_ = learn(known, described, enrolled, names, self.n_jobs)
         with one_blas_thread():
             self.templates_ = {
@@ -94,6 +97,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):
     def predict(self, probes: Iterable[ScanLike]) -> Array:
         """The nearest subject for each probe; None for a failed probe or a tie."""
         nearest = nearest_class(self.match(probes).fused)
+        if (nearest >= 0).all():
+            return self.classes_[nearest]
         return np.array([*self.classes_.tolist(), None], dtype=object)[nearest]
 
     def score(self, probes: Iterable[ScanLike], subjects: Iterable[Any]) -> float:

@@ -1,6 +1,5 @@
 """Labelled scans: a manifest, a folder per subject, or a known database."""
 
-import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ from face3dx.errors import InputError
 from face3dx.files import PathLike, reading
 from face3dx.scans.folders import folder_rows
 from face3dx.scans.manifests import FileFinder, manifest_rows
+from face3dx.scans.names import appearance, tidied
 from face3dx.scans.reading import LazyScans, ScanFile
 
 FILE_COLUMNS = ("color", "intrinsics", "landmarks")
@@ -77,8 +77,9 @@ def load_dataset(path: PathLike, **options: Any) -> Dataset:
         files = [_scan_file(finder, row, options) for row in rows]
         if not path.is_dir():
             finder.check()
+    spellings: dict[str, str] = {}
     for row in rows:
-        row["subject"] = unicodedata.normalize("NFC", row["subject"])
+        row["subject"] = spellings.setdefault(appearance(row["subject"]), tidied(row["subject"]))
 
     def column(name: str) -> Array:
         return np.array([row[name] for row in rows], dtype=object)

@@ -1,0 +1,53 @@
+"""Backing a gallery up, and restoring it."""
+
+import sqlite3
+import tempfile
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from face3dx.errors import InputError, log
+from face3dx.files import check_output, reading, replacing
+from face3dx.gallery.database import DamagedError, UnrecognisedError, is_unmade, transaction
+from face3dx.gallery.journal import discard_foreign_journal, set_serial
+from face3dx.gallery.store import Store
+
+
+def back_up(path: Path, copy: Path) -> None:
+    if not is_unmade(copy):
+        raise InputError("exists, so it was kept. Choose another name.").about(copy)
+    check_output(copy, "a backup", lambda _: False)
+    with replacing(copy) as scratch, transaction(path) as source:
+        _copy(source, scratch)
+
+
+def restore(path: Path, copy: Path) -> None:
+    with reading(path):
+        if path.exists() and copy.exists() and path.samefile(copy):
+            raise InputError("cannot be restored from itself. Name a backup.")
+    with ExitStack() as until_replaced, replacing(path) as scratch:
+        with transaction(copy) as source:
+            Store(source, copy).check()
+            _copy(source, scratch)
+        try:
+            if not is_unmade(path):  # a write that is under way ends first
+                until_replaced.enter_context(transaction(path, write=True, commit=False))
+        except UnrecognisedError:
+            _set_aside(path)
+        except DamagedError:
+            pass
+    with reading(path):
+        discard_foreign_journal(path.resolve())
+
+
+def _copy(source: sqlite3.Connection, scratch: Path) -> None:
+    with closing(sqlite3.connect(scratch, isolation_level=None)) as target:
+        source.backup(target, pages=4096, progress=lambda *_: None)  # a step lets Ctrl-C in
+        set_serial(target)
+
+
+def _set_aside(path: Path) -> None:
+    """Nothing shows that it was a gallery, and it may be another file that was named by a slip."""
+    file = path.resolve()
+    with tempfile.NamedTemporaryFile(dir=file.parent, prefix=f"{file.name}.", delete=False) as kept:
+        file.replace(kept.name)
+    log.warning("%s could not be read as a gallery, and is kept as %s", path, kept.name)
