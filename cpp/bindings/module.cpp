@@ -104,8 +104,9 @@ void bind_neighbours(py::module_& module) {
   module.def("apply_pose", [](const Doubles& pose, const Doubles& points) {
     Doubles moved = table_of<Vec3>(points.shape(0));
     without_gil([&] {
-      std::ranges::transform(rows<Vec3>(points), reinterpret_cast<Vec3*>(moved.mutable_data()),
-                             pose_of(pose));
+      const auto given = rows<Vec3>(points);
+      std::transform(given.begin(), given.end(), reinterpret_cast<Vec3*>(moved.mutable_data()),
+                     pose_of(pose));
     });
     return moved;
   });

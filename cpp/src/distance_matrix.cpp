@@ -80,7 +80,7 @@ void byte_products(const std::int8_t* rows, std::int64_t count, std::span<const 
                    float* products) {
   constexpr int kWidest = 4 * kernels::kMaxLanes;  // bytes in a vector
   std::vector<std::int16_t> padded(tiles_of(std::ssize(query), kWidest) * kWidest);
-  std::ranges::copy(query, padded.begin());
+  std::copy(query.begin(), query.end(), padded.begin());
   kernels::active().byte_products(rows, count, static_cast<int>(query.size()), padded.data(),
                                   static_cast<int>(padded.size()), products);
 }

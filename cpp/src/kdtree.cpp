@@ -72,8 +72,9 @@ std::vector<packed::Bundle> bundled(std::vector<packed::Node>& boxes) {
         bundles[i].low[axis][slot] = boxes[i * kBundleSize + slot].low[axis];
         bundles[i].high[axis][slot] = boxes[i * kBundleSize + slot].high[axis];
       }
-      boxes[i].low[axis] = std::ranges::min(bundles[i].low[axis]);
-      boxes[i].high[axis] = std::ranges::max(bundles[i].high[axis]);
+      const float *low = bundles[i].low[axis], *high = bundles[i].high[axis];
+      boxes[i].low[axis] = *std::min_element(low, low + kBundleSize);
+      boxes[i].high[axis] = *std::max_element(high, high + kBundleSize);
     }
   }
   boxes.resize(bundles.size());
@@ -144,7 +145,8 @@ KdTree::Cut KdTree::split_at_median(std::span<packed::Point> points) const {
   const int axis = longest_axis(box.high - box.low);
   const auto coordinate = [&](const packed::Point& point) { return input_[point.index][axis]; };
   const auto middle = points.begin() + points.size() / 2;
-  std::ranges::nth_element(points, middle, {}, coordinate);
+  std::nth_element(points.begin(), middle, points.end(),
+                   [&](const auto& a, const auto& b) { return coordinate(a) < coordinate(b); });
   return {axis, static_cast<float>(coordinate(*middle) - origin_[axis])};
 }
 

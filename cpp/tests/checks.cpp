@@ -196,7 +196,8 @@ bool a_shape_is_found_upside_down() {
   const std::vector<std::int64_t> seeds = {0, 1, 2, 3, 4, 5, 6, 7};
   const std::vector<double> scales(12, 0.05);
   const auto found = ShapeFinder(shape, voters, 1.2).search(scene, seeds, scales);
-  const Sighting best = *std::ranges::max_element(found, {}, &Sighting::evidence);
+  const auto weaker = [](const Sighting& a, const Sighting& b) { return a.evidence < b.evidence; };
+  const Sighting best = *std::max_element(found.begin(), found.end(), weaker);
   return norm(best.shape_from_scene(scene[9].point) - shape[9].point) < 0.02;
 }
 
@@ -211,8 +212,9 @@ bool overlays_stay_on_the_chart() {
   std::vector<float> gaps(source.size()), turns(gaps), weights(gaps);
   const Pose pose = align_to_chart(source, chart, {}, std::vector<double>(3, 10.0));
   measure_on_chart(source, chart, {}, gaps.data(), turns.data(), weights.data());
-  return std::abs(pose({4, -4, 4}).z - 5) < 0.01 && std::abs(std::ranges::max(gaps) - 1) < 1e-5 &&
-         std::ranges::min(weights) == 0;
+  return std::abs(pose({4, -4, 4}).z - 5) < 0.01 &&
+         std::abs(*std::max_element(gaps.begin(), gaps.end()) - 1) < 1e-5 &&
+         *std::min_element(weights.begin(), weights.end()) == 0;
 }
 
 bool bytes_and_text_are_read_to_their_ends() {
