@@ -4,6 +4,7 @@ project(face3dx LANGUAGES CXX)
 option(FACE3DX_WERROR "Treat warnings as errors" OFF)
 option(FACE3DX_SANITIZE "Build with the address and undefined-behaviour sanitisers" OFF)
 option(FACE3DX_CHECKS "Build the C++ checks, which need no Python" OFF)
+option(FACE3DX_SIXTEEN_LANES "Give the AVX2 kernels the width of AVX-512, to test it without" OFF)
 option(FACE3DX_BENCHMARKS "Build the C++ microbenchmarks, which need Google Benchmark" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

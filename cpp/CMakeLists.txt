@@ -36,6 +36,10 @@ check_cxx_symbol_exists(__x86_64__ cstddef FACE3DX_X86)
 if(FACE3DX_X86)
   add_kernels(avx2 -mavx2 -mfma)
   add_kernels(avx512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma)
+  if(FACE3DX_SIXTEEN_LANES)
+    # No vector is passed between files, so their calling convention does not matter.
+    target_compile_options(kernels_avx2 PRIVATE -DFACE3DX_SIXTEEN_LANES -Wno-psabi)
+  endif()
 endif()
 
 if(FACE3DX_CHECKS)

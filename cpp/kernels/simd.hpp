@@ -15,7 +15,7 @@
 namespace face3dx::kernels {
 namespace {
 
-#if defined(__AVX512F__)
+#if defined(__AVX512F__) || defined(FACE3DX_SIXTEEN_LANES)
 constexpr int kLanes = 16;
 #elif defined(__AVX2__)
 constexpr int kLanes = 8;
@@ -48,6 +48,32 @@ FACE3DX_INLINE Floats fma(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps
 FACE3DX_INLINE Floats sqrt(Floats a) { return _mm512_maskz_sqrt_ps(0xffff, a); }
 FACE3DX_INLINE Floats rough_inverse_sqrt(Floats a) { return _mm512_maskz_rsqrt14_ps(0xffff, a); }
 FACE3DX_INLINE unsigned below(Floats a, Floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
+#elif defined(FACE3DX_SIXTEEN_LANES)
+// Two AVX2 registers stand in for one of AVX-512.
+struct Halves {
+  __m256 low, high;
+};
+
+template <class Operation, class... Vectors>
+FACE3DX_INLINE Floats on_halves(Operation operation, Vectors... vectors) {
+  const Halves result = {operation(__builtin_bit_cast(Halves, vectors).low...),
+                         operation(__builtin_bit_cast(Halves, vectors).high...)};
+  return __builtin_bit_cast(Floats, result);
+}
+
+FACE3DX_INLINE Floats fma(Floats a, Floats b, Floats c) {
+  return on_halves([](__m256 x, __m256 y, __m256 z) { return _mm256_fmadd_ps(x, y, z); }, a, b, c);
+}
+FACE3DX_INLINE Floats sqrt(Floats a) {
+  return on_halves([](__m256 x) { return _mm256_sqrt_ps(x); }, a);
+}
+FACE3DX_INLINE Floats rough_inverse_sqrt(Floats a) {
+  return on_halves([](__m256 x) { return _mm256_rsqrt_ps(x); }, a);
+}
+FACE3DX_INLINE unsigned below(Floats a, Floats b) {
+  const auto [low, high] = __builtin_bit_cast(Halves, a < b);
+  return _mm256_movemask_ps(low) | _mm256_movemask_ps(high) << 8;
+}
 #elif defined(__AVX2__)
 FACE3DX_INLINE Floats fma(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
 FACE3DX_INLINE Floats sqrt(Floats a) { return _mm256_sqrt_ps(a); }
@@ -74,7 +100,7 @@ FACE3DX_INLINE unsigned below(Floats a, Floats b) {
 
 // Makes the compiler finish a value here, instead of putting its work off and spilling registers.
 FACE3DX_INLINE Floats settled(Floats a) {
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(FACE3DX_SIXTEEN_LANES)
   asm volatile("" : "+v"(a));
 #endif
   return a;
