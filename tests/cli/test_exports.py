@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -49,11 +50,33 @@ def test_the_scores_give_the_figures_again(result, tmp_path):
     labels, scores = np.loadtxt(tmp_path / "fused.txt").T  # as bob.measure.load.split does
     rates = result.verification
     assert [(labels == 1).sum(), (labels == -1).sum()] == [rates.genuine, rates.impostor]
-    accepted, hits, _ = roc_curve(labels, scores.clip(min=-1e9), drop_intermediate=False)
+    accepted, hits, _ = roc_curve(labels, scores, drop_intermediate=False)
     ours = set(zip(np.round(rates.false_accept, 9), np.round(rates.false_reject, 9), strict=True))
     assert ours <= set(zip(accepted.round(9), (1 - hits).round(9), strict=True))
     written = [float(row["SN"]) for row in table(tmp_path / "experts.csv") if row["SN"]]
-    assert [s for s in np.loadtxt(tmp_path / "expert-SN.txt")[:, 1] if s > -np.inf] == written
+    assert [s for s in np.loadtxt(tmp_path / "expert-SN.txt")[:, 1] if s >= min(written)] == written
+
+
+@pytest.mark.parametrize(
+    ("file", "source", "column"),
+    [("fused.txt", "fused.csv", "score"), ("expert-SN.txt", "experts.csv", "SN")],
+)
+def test_a_failed_probe_scores_below_all_others(result, tmp_path, file, source, column):
+    result.scores.save(tmp_path)
+    written = [float(row[column]) for row in table(tmp_path / source) if row[column]]
+    pairs = np.loadtxt(tmp_path / file)
+    assert_allclose(pairs[pairs[:, 1] < min(written)], [[1, min(written) - np.ptp(written)]])
+
+
+def test_control_characters_are_spelled_out(people, tmp_path):
+    names = np.repeat(["a\x1b[2J", "\tb\r\nc", "d\u202e"], 6)
+    preset = fx.Preset("one", [fx.Expert("S\nN", normals, None, "sum_l2")])
+    scores = fx.evaluate(replace(people, subjects=names), preset).scores
+    for _ in range(2):  # the second export must know the first one's files
+        scores.save(tmp_path)
+    rows = table(tmp_path / "experts.csv")
+    assert {row["probe_subject"] for row in rows} == {r"a\x1b[2J", r"\tb\r\nc", r"d\u202e"}
+    assert list(rows[0])[-1] == r"S\nN"
 
 
 def test_names_stay_distinct_and_inert(result, tmp_path):

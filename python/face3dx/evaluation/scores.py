@@ -10,6 +10,7 @@ from urllib.parse import quote
 import numpy as np
 
 from face3dx.arrays import Array
+from face3dx.display import plain
 from face3dx.errors import InputError
 from face3dx.evaluation.trial import Trial, same_subject
 from face3dx.files import PathLike, reading, writing
@@ -17,7 +18,7 @@ from face3dx.scans import Dataset
 
 LABELS = ["fold", "probe", "probe_subject", "gallery", "gallery_subject", "genuine"]
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
-FORMULA = ("=", "+", "-", "@", "\t", "\r", "'")
+FORMULA = ("=", "+", "-", "@", "'")
 
 Pairs = tuple[Array, Array, Array]  # for each pair of one probe: its labels, genuine, its scores
 
@@ -50,9 +51,20 @@ class Scores:
     def _write(self, folder: Path, experts: list[str]) -> None:
         _write_table(folder / "experts.csv", experts, self._by_probe(experts))
         _write_table(folder / "fused.csv", ["score"], self._by_probe(None))
-        _write_two_columns(folder / "fused.txt", self._by_probe(None))
+        _write_two_columns(folder / "fused.txt", self._by_probe(None), self._rejection(None))
         for name in experts:
-            _write_two_columns(folder / _file_of(name), self._by_probe([name]))
+            probes = self._by_probe([name])
+            _write_two_columns(folder / _file_of(name), probes, self._rejection(name))
+
+    def _rejection(self, expert: str | None) -> float:
+        """As far below the scores as they are wide, so that a histogram can show both."""
+        ends = []
+        for matches in (trial.matches for trial in self.trials):
+            distances = matches.fused if expert is None else matches.experts.get(expert)
+            if distances is not None and (known := distances[np.isfinite(distances)]).size:
+                ends += [-float(known.max()), -float(known.min())]
+        lowest, highest = min(ends, default=0.0), max(ends, default=0.0)
+        return lowest - (highest - lowest or abs(lowest) or 1)
 
     def _by_probe(self, experts: list[str] | None) -> Iterator[Pairs]:
         """Against each gallery scan or, without `experts`, the fused scores of the candidates."""
@@ -107,11 +119,11 @@ def _files(experts: Iterable[str]) -> set[str]:
 
 
 def _file_of(expert: str) -> str:
-    return f"expert-{quote(expert, safe='')}.txt"
+    return f"expert-{quote(plain(expert), safe='')}.txt"
 
 
 def _cells(*texts: str) -> str:
-    inert = ("'" * text.startswith(FORMULA) + text for text in map(str, texts))
+    inert = ("'" * text.startswith(FORMULA) + text for text in map(plain, texts))
     return ",".join('"' + text.replace('"', '""') + '"' for text in inert)
 
 
@@ -125,14 +137,14 @@ def _write_table(path: Path, columns: list[str], probes: Iterable[Pairs]) -> Non
                 f"{label},{same:d},{','.join(map(repr, row)).replace('nan', '')}\n"
                 for label, same, row in rows
             )
-            file.write("".join(lines).encode(errors="backslashreplace"))
+            file.write("".join(lines).encode())
 
 
-def _write_two_columns(path: Path, probes: Iterable[Pairs]) -> None:
+def _write_two_columns(path: Path, probes: Iterable[Pairs], rejection: float) -> None:
     """As in our error rates, a genuine pair with no score is rejected, and an impostor left out."""
     with writing(path) as file:
         for _, genuine, scores in probes:
-            known = np.where(np.isnan(scores[:, 0]), -np.inf, scores[:, 0])
-            kept = genuine | np.isfinite(known)
+            known = np.nan_to_num(scores[:, 0], nan=rejection)
+            kept = genuine | np.isfinite(scores[:, 0])
             rows = zip(np.where(genuine, 1, -1)[kept].tolist(), known[kept].tolist(), strict=True)
             file.write("".join(f"{label} {score!r}\n" for label, score in rows).encode())
