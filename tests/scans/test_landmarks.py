@@ -43,6 +43,23 @@ def test_numbered_points_are_refused_if_named_and_passed_over_if_only_found(tmp_
 
 
 @pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "name,x,y,z\n"),
+        ("a.csv", "name,x,y,z\nnose_tip,,,\n"),
+        ("a.lm3", "0 landmarks:\n"),
+        ("a.pp", picked_points({})),
+        ("a.fcsv", slicer_table({})),
+        ("a.mrk.json", '{"markups": []}'),
+    ],
+)
+def test_a_file_with_no_landmarks_says_so(tmp_path, caplog, name, text):
+    (tmp_path / name).write_text(text)
+    assert read_landmarks(tmp_path / name) == {}
+    assert caplog.messages == [f"{tmp_path / name}: holds no landmarks, so the file was not used"]
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "name,x,y,z\nnose_tip,1.5,-2,30\n",

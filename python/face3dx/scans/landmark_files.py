@@ -9,9 +9,10 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from face3dx.arrays import Array, lengths_of
-from face3dx.errors import InputError
+from face3dx.arrays import Array, as_numbers, lengths_of
+from face3dx.errors import InputError, log
 from face3dx.files import PathLike, reading
+from face3dx.scans.json_fields import field_of, items_of
 from face3dx.scans.landmarks import LANDMARKS, from_labels, landmark_named
 from face3dx.scans.limits import MOST_NOTE_BYTES, check_limit, check_promise
 from face3dx.scans.tables import (
@@ -41,6 +42,8 @@ def read_landmarks(path: PathLike, points: Array | None = None) -> dict[str, Arr
         labelled = list(READERS.get(suffix, _table)(read_text(path, MOST_NOTE_BYTES)))
         check_limit(len(labelled), MOST_LABELS, "landmarks")
         places = from_labels(labelled)
+    if not places:
+        log.warning("%s: holds no landmarks, so the file was not used", path)
     if suffix == ".lm3":
         return _with_subjects_sides(places)
     if suffix in (".fcsv", ".json") and points is not None and len(points) and places:
