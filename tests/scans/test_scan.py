@@ -58,3 +58,10 @@ def test_depth_is_projected_through_a_pinhole(camera):
 def test_bad_arguments_name_the_cause(call, cause):
     with pytest.raises(fx.InputError, match=cause):
         call()
+
+
+@pytest.mark.filterwarnings("error")
+def test_half_precision_gives_no_warning():
+    depth, color = np.float16([[500, 0, np.inf]]), np.float16([[1, 0, 0]])
+    scan = fx.Scan.from_depth(depth, (100, 100, 1, 0), color)
+    assert scan.points.tolist() == [[-5, 0, 500]] and scan.colors.tolist() == [[255] * 3]

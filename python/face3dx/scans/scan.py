@@ -71,7 +71,7 @@ class Scan:
         `color` is aligned to `depth`. `depth_scale` is millimetres per count: by default that of
         the intrinsics, or else 1, except for floats so small that they can only be metres.
         """
-        counts, camera = as_numbers(_unmasked(depth), "depth", None), as_intrinsics(intrinsics)
+        counts, camera = _as_levels(_unmasked(depth), "depth"), as_intrinsics(intrinsics)
         depth = counts[..., 0] if counts.shape[2:] == (1,) else counts
         if depth.dtype.itemsize == 1:
             raise InputError("an 8-bit picture has lost the distances. Pass the camera's depth.")
@@ -101,6 +101,12 @@ def _unmasked(values: ArrayLike) -> ArrayLike:
     return np.ma.filled(np.ma.asarray(values, float), np.nan) if is_masked else values
 
 
+def _as_levels(values: ArrayLike, name: str) -> Array:
+    """In their own type, except that half precision cannot hold the highest level, 65535."""
+    levels = as_numbers(values, name, None)
+    return levels.astype(np.float32) if levels.dtype.type is np.float16 else levels
+
+
 def _in_millimetres(counts: Array, asked: float | None, cameras: float | None) -> Array:
     sample = counts[::16].astype(float)
 
@@ -122,7 +128,7 @@ def _in_millimetres(counts: Array, asked: float | None, cameras: float | None) -
 
 def as_colors(values: ArrayLike, shape: tuple[int, ...]) -> Array:
     """RGB bytes, from grey, RGB or RGBA values for each place of `shape`."""
-    colors = as_numbers(values, "colors", None)
+    colors = _as_levels(values, "colors")
     if colors.shape == shape:
         colors = np.repeat(colors[..., None], 3, axis=-1)
     if colors.shape not in ((*shape, 3), (*shape, 4)):
