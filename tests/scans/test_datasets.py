@@ -1,12 +1,11 @@
 """Manifests, folders and databases."""
 
-import shutil
-
 import numpy as np
 import pytest
+from PIL import Image
 
 import face3dx as fx
-from writers import hill, write
+from writers import WRITERS, hill, write
 
 CLEAN = "path,subject,pose\na/1.ply,José,up\na/2.ply,José,down\nb/1.ply,007,up\nc/1.ply,7,up\n"
 SAVED = {
@@ -89,14 +88,17 @@ def test_paths_are_found_as_on_windows_and_macos(tmp_path):
     assert fx.load_dataset(tmp_path / "list.csv").scans.files[0].path.is_file()
 
 
-def test_what_belongs_to_a_scan_is_no_scan(tmp_path):
+def test_what_belongs_to_a_scan_is_no_scan(tmp_path, caplog):
     sheet, home = hill(20, 30), tmp_path / "ada"
     names = ["scan.csv", "scan.txt", "rows.npy", "scan_depth.png", "textured.obj", "text.pcd"]
     for name in names:
         write(sheet, home, name)
     for name in ("scan_depth.inspect.png", "depth_colormap.png"):
         sheet.save_image(home / name)
-    shutil.copy(home / "scan_depth.png", home / "scan_ir.png")
+    (home / "scan.landmarks.csv").write_text("x,y,z\n" + "1,2,3\n" * 600)
+    (home / "everyone.csv").write_text("who,name,x,y,z\n" + "ada,Nose tip,1,2,3\n" * 600)
+    np.savetxt(home / "mediapipe.txt", np.ones((478, 3)))
+    touch(tmp_path, "x.ply")
     (home / "Thumbs.db").write_text("pictures")
     (home / "notes.txt").write_text("Taken on 2024 05 06\n")
     (home / "clicked.csv").write_text("name,x,y,z\n" + "a,1,2,3\n" * 68)
@@ -104,6 +106,42 @@ def test_what_belongs_to_a_scan_is_no_scan(tmp_path):
     np.save(home / "embedding.npy", np.ones((1, 512)))
     np.save(home / "photo.npy", sheet.image)
     assert set(fx.load_dataset(tmp_path).paths) == {f"ada/{name}" for name in names}
+    assert caplog.messages == [
+        f"{tmp_path}: passed over 10 of 21 files, such as x.ply (a scan of no subject),"
+        " ada/depth_colormap.png (an 8-bit or colour picture),"
+        " ada/embedding.npy (no array of points or depth),"
+        " ada/clicked.csv (no table of a scan's points)"
+    ]
+
+
+@pytest.mark.parametrize("suffix", [".png", ".tiff", ".npy"])
+def test_depth_is_told_by_its_pixels_and_not_its_name(tmp_path, shot, caplog, suffix):
+    rng, seen = np.random.default_rng(0), shot.depth > 0
+    scans = ["in_colour", "landmarks", "no_ir", "with_mask"]
+    frames = dict.fromkeys(scans, shot.depth) | {
+        "depth1": rng.poisson(8.0 * shot.color[..., 0]),  # infrared
+        "depth2": 257.0 * shot.color[..., 0],
+        "depth3": seen * rng.integers(1, 16, seen.shape),  # confidence
+        "depth4": seen * 65535,  # masks
+        "depth5": seen + 1,
+    }
+    (tmp_path / "ada").mkdir()
+    for name, frame in frames.items():
+        path, counts = tmp_path / f"ada/{name}{suffix}", np.rint(frame).astype(np.uint16)
+        np.save(path, counts) if suffix == ".npy" else Image.fromarray(counts).save(path)
+    assert list(fx.load_dataset(tmp_path).paths) == [f"ada/{name}{suffix}" for name in scans]
+    assert caplog.messages == [
+        f"{tmp_path}: passed over 5 of 9 files, such as ada/depth1{suffix}"
+        " (a picture of something other than depth)"
+    ]
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_scan_with_its_companions_gives_no_message(tmp_path, monkeypatch, caplog, name):
+    write(hill(20, 30), tmp_path / "ada", name)
+    touch(tmp_path, "ada/.DS_Store", f"ada/{name.split('.')[0]}_landmarks.csv")
+    monkeypatch.chdir(tmp_path)
+    assert list(fx.load_dataset(".").paths) == [f"ada/{name}"] and not caplog.messages
 
 
 def test_open3ds_folders_of_depth_and_colour(tmp_path):

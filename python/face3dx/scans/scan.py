@@ -84,7 +84,7 @@ class Scan:
                     *camera.size or (), *depth.shape[::-1]
                 )
             )
-        measured = (depth > NO_DEPTH[0]) & (depth != NO_DEPTH[1]) & np.isfinite(depth)
+        measured = is_measured(depth)
         rows, columns = np.nonzero(measured)
         z = _in_millimetres(depth[measured], depth_scale, camera.depth_scale)
         x, y = (columns - camera.cx) / camera.fx * z, (rows - camera.cy) / camera.fy * z
@@ -94,6 +94,10 @@ class Scan:
     def __repr__(self) -> str:
         colour = "no colour" if self.colors is None else "colour"
         return f"Scan({len(self.points):,} points, {colour}, {len(self.landmarks or ())} landmarks)"
+
+
+def is_measured(depth: Array) -> Array:
+    return (depth > NO_DEPTH[0]) & (depth != NO_DEPTH[1]) & np.isfinite(depth)
 
 
 def _unmasked(values: ArrayLike) -> ArrayLike:

@@ -20,7 +20,7 @@ def read_npy(path: Path, options: Options) -> Scan:
     if array.dtype.names:
         check_limit(array.size, MOST_POINTS, "points")
         points, colors = by_name({name.lower(): array[name] for name in array.dtype.names})
-    elif (array.ndim == 2 and min(array.shape) > MOST_COLUMNS) or array.shape[2:] == (1,):
+    elif is_frame(array):
         return depth_scan(path, array, options)
     else:
         if array.ndim > 1 and array.shape[0] <= MOST_COLUMNS < array.shape[-1]:
@@ -31,6 +31,10 @@ def read_npy(path: Path, options: Options) -> Scan:
         points, colors = by_content(as_numbers(array, "it", None).reshape(-1, array.shape[-1]))
         points = points.reshape(*array.shape[:-1], 3)
     return Scan(points, options.image() if options.color else colors, unit=options.unit)
+
+
+def is_frame(array: Array) -> bool:
+    return (array.ndim == 2 and min(array.shape) > MOST_COLUMNS) or array.shape[2:] == (1,)
 
 
 def _mapped(path: Path) -> Array:

@@ -10,10 +10,10 @@ from face3dx.arrays import Array
 from face3dx.errors import InputError
 from face3dx.scans.companions import (
     color_beside,
+    frgc_image,
     image_named,
     intrinsics_beside,
     referred_to,
-    stem_of,
 )
 from face3dx.scans.formats.options import Options
 from face3dx.scans.formats.surfaces import look_up
@@ -57,17 +57,9 @@ def read_abs(path: Path, options: Options) -> Scan:
         raise InputError(f"its {len(numbers):,} numbers do not fit {shape[0]}×{shape[1]} points")
     blocks = numbers.reshape(4, count)
     measured = np.flatnonzero((blocks[0] != 0) & (blocks[3] != ABS_MISSING))
-    image = options.image(lambda: _frgc_image(path))
+    image = options.image(lambda: frgc_image(path))
     colors = None if image is None else as_colors(image, shape).reshape(-1, 3).take(measured, 0)
     return Scan(blocks[1:].take(measured, axis=1).T, colors, unit=options.unit)
-
-
-def _frgc_image(path: Path) -> Path | None:
-    """It is numbered one higher."""
-    name = re.fullmatch(r"(.*\D)(\d{1,12})", stem := stem_of(path))
-    higher = [f"{name[1]}{int(name[2]) + 1:0{len(name[2])}d}"] if name else []
-    # Under other names than FRGC's, the next number is the next scan's image.
-    return image_named(path.parent, [stem, *higher] if re.match(r"\d+d\d", stem) else [stem])
 
 
 def read_bnt(path: Path, options: Options) -> Scan:

@@ -1,0 +1,85 @@
+"""Whether a file is a scan, where its ending leaves that open."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from face3dx.arrays import Array
+from face3dx.errors import InputError
+from face3dx.files import checked_file, reading
+from face3dx.scans.formats import READERS, suffix_of
+from face3dx.scans.formats.npy import is_frame
+from face3dx.scans.images import DEPTH_SUFFIXES, holds_depth, open_image, read_depth
+from face3dx.scans.landmarks import landmark_named
+from face3dx.scans.limits import MOST_POINTS, MOST_SCAN_BYTES, check_limit
+from face3dx.scans.scan import is_measured
+
+POINT_ROW = re.compile(rb"\d[ \t,;|\"]+[-+]?[\d.]+(?:e[-+]?\d+)?[ \t,;|\"]+[-+.]*\d", re.IGNORECASE)
+FEWEST_POINTS = 500  # more than a list of landmarks has: MediaPipe's are 478
+# Between neighbouring pixels. Depth cameras stay below 0.008, and pictures of faces above 0.03.
+LARGEST_RELATIVE_STEP = 0.015
+
+
+def why_no_scan(file: Path) -> str:
+    """Empty for a scan, and for a damaged file that may be one, so that its fault is reported."""
+    suffix = suffix_of(file)
+    if suffix not in READERS:
+        return "no scan format"
+    try:
+        with reading(file):
+            if suffix in DEPTH_SUFFIXES:
+                return _why_no_depth(file)
+            if suffix == ".npy":
+                return _why_no_array(checked_file(file, MOST_SCAN_BYTES))
+            if suffix in (".txt", ".csv", ".pts") and not (file.is_file() and _holds_rows(file)):
+                return "no table of a scan's points"
+    except InputError:
+        pass
+    return ""
+
+
+def _why_no_depth(file: Path) -> str:
+    with open_image(file) as image:
+        if not holds_depth(image):
+            return "an 8-bit or colour picture"
+    return _why_no_surface(read_depth(file))
+
+
+def _why_no_array(file: Path) -> str:
+    array = np.load(file, mmap_mode="r")
+    if array.dtype.names:
+        holds_points = array.size >= FEWEST_POINTS
+    elif is_frame(array) and array.itemsize > 1:
+        check_limit(array.size, MOST_POINTS, "pixels of depth")
+        return _why_no_surface(array.reshape(array.shape[:2]))
+    else:
+        is_table = array.ndim > 1 and min(array.shape[:2]) >= 3
+        holds_points = is_table and array.itemsize > 1 and array.size >= 3 * FEWEST_POINTS
+    return "" if holds_points else "no array of points or depth"
+
+
+def _why_no_surface(frame: Array) -> str:
+    """Depth changes by a small part of itself between pixels; brightness and labels jump."""
+    frame = frame.astype(np.float32)
+    measured = is_measured(frame)
+    both = measured[:, :-1] & measured[:, 1:] & (frame[:, :-1] != frame[:, 1:])
+    left, right = frame[:, :-1][both], frame[:, 1:][both]
+    if left.size:
+        # Depth is finest where it is near, and brightness is noisiest where it is dark.
+        steps = np.abs(np.log(left) - np.log(right))[left <= np.quantile(left, 0.25)]
+        if np.median(steps) < LARGEST_RELATIVE_STEP:
+            return ""
+    return "a picture of something other than depth"
+
+
+def _holds_rows(file: Path) -> bool:
+    with file.open("rb") as opened:
+        start = opened.read(2**18).replace(b"\0", b"")
+    lines = [line[:200] for line in start.splitlines()[: 2 * FEWEST_POINTS]]
+    labels = set(re.findall(rb"[A-Za-z][A-Za-z _]+", b"\n".join(lines)))
+    if any(landmark_named(label.decode()) for label in labels):
+        return False
+    # Manifests and tables of scores have numbers too, but beside file names.
+    rows = [line.lower() for line in lines if not re.search(rb"\.[a-z]{3}", line)]
+    return sum(bool(POINT_ROW.search(row) or b"nan" in row) for row in rows) >= FEWEST_POINTS
