@@ -80,7 +80,7 @@ def _table(text: str) -> Labelled:
         elif seen.setdefault(name, place) != place:
             raise InputError(f"line {line} gives {label} a second place")
         else:
-            yield label, [as_number(cell, line) for cell in place]
+            yield label, [as_number(cell, f"line {line}") for cell in place]
 
 
 def _table_rows(text: str) -> list[Row]:
@@ -107,7 +107,7 @@ def _bosphorus(text: str) -> Labelled:
         raise InputError("not a Bosphorus landmark file, which starts with '<count> landmarks:'")
     check_promise(int(count[1]), (len(lines) - 1) // 2, "landmarks")
     for (_, label), (number, place) in zip(lines[1::2], lines[2::2], strict=False):
-        yield label, [as_number(cell, number) for cell in place.split()]
+        yield label, [as_number(cell, f"line {number}") for cell in place.split()]
 
 
 def _with_subjects_sides(places: dict[str, Array]) -> dict[str, Array]:
@@ -133,19 +133,23 @@ def _meshlab(text: str) -> Labelled:
         raise InputError("not a file of MeshLab's picked points")
     for point in root.iter("point"):
         if point.get("active") != "0":
-            place = [float(point.get(axis, "nan").replace(",", ".")) for axis in "xyz"]
-            yield point.get("name", ""), place
+            name = point.get("name", "")
+            yield name, [as_number(point.get(axis, "nan"), name) for axis in "xyz"]
 
 
 def _slicer_json(text: str) -> Labelled:
     content = json.loads(text)
     if not isinstance(content, dict) or "markups" not in content:
         raise InputError("not a file of 3D Slicer's markups")
-    for markup in content["markups"]:
-        signs = _to_lps(markup.get("coordinateSystem", "LPS"))
-        for point in markup.get("controlPoints", ()):
+    for markup in items_of(content, "markups", dict):
+        signs = _to_lps(field_of(markup, "coordinateSystem", str, "LPS"))
+        for point in items_of(markup, "controlPoints", dict):
             if point.get("positionStatus") not in ("undefined", "missing"):
-                yield str(point.get("label")), list(signs * point["position"])
+                label = str(point.get("label"))
+                place = as_numbers(field_of(point, "position", list), label)
+                if place.shape != (3,):
+                    raise InputError(f"{label} needs all of x, y and z")
+                yield label, list(signs * place)
 
 
 def _slicer_table(text: str) -> Labelled:
@@ -164,7 +168,7 @@ def _slicer_table(text: str) -> Labelled:
                 raise InputError(f"line {line} has no label")
             yield (
                 row["label"],
-                list(signs * [as_number(row[axis] or "nan", line) for axis in "xyz"]),
+                list(signs * [as_number(row[axis] or "nan", f"line {line}") for axis in "xyz"]),
             )
 
 

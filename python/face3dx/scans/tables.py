@@ -100,12 +100,12 @@ def _by_column(
     return row
 
 
-def as_number(cell: str, line: int) -> float:
+def as_number(cell: str, where: str) -> float:
     """A number with a decimal point or a decimal comma."""
     try:
         return float(unicodedata.normalize("NFKC", cell).replace("−", "-").replace(",", "."))
     except ValueError:
-        raise InputError(f"line {line}: {cell!r} is not a number") from None
+        raise InputError(f"{where}: {cell!r} is not a number") from None
 
 
 def check_decimal_marks(has_points: bool, has_commas: bool) -> None:

@@ -17,6 +17,7 @@ from face3dx.scans.companions import referred_to
 from face3dx.scans.formats.options import Options
 from face3dx.scans.formats.surfaces import DENSE, NO_TRIANGLES, Surface, scan_of, triangles_in
 from face3dx.scans.formats.textures import Textures
+from face3dx.scans.json_fields import field_of, items_of
 from face3dx.scans.limits import (
     MOST_NESTING,
     MOST_NODES,
@@ -52,6 +53,8 @@ def load_surfaces(
         pose, name = scene.graph[node]
         geometry = scene.geometry[name]
         if isinstance(geometry, trimesh.Trimesh | trimesh.PointCloud) and len(geometry.vertices):
+            if geometry.vertices.shape[1:] != (3,):
+                raise InputError("its vertices are not rows of x, y and z")
             triangles = np.asarray(getattr(geometry, "faces", ()), np.int64).reshape(-1, 3)
             paint = _paint(geometry.visual, textures)
             yield Surface(np.asarray(geometry.vertices), triangles, *paint).placed(pose)
@@ -130,31 +133,35 @@ def read_gltf(path: Path, options: Options) -> Scan:
     return scan_of(load_surfaces(content, kind, Textures(path, options)), options)
 
 
-def _check_gltf(scene: dict[str, Any], path: Path) -> None:
-    for extension in COMPRESSIONS.keys() & scene.get("extensionsRequired", ()):
+def _check_gltf(scene: Any, path: Path) -> None:
+    for extension in COMPRESSIONS.keys() & items_of(scene, "extensionsRequired", str):
         raise InputError(f"is compressed with {COMPRESSIONS[extension]}. Export it without that.")
-    for uri in (buffer.get("uri") for buffer in scene.get("buffers", ())):
+    for uri in (field_of(buffer, "uri", str, "") for buffer in items_of(scene, "buffers", dict)):
         if uri and "base64," not in uri and not referred_to(path, uri):
             raise InputError(f"its points are in {uri}, which is not in its folder")
     # Views and accessors are copied, and may all stand for the same bytes.
-    views = sum(abs(view["byteLength"]) for view in scene.get("bufferViews", ()))
-    check_limit(views, MOST_SCAN_BYTES, "bytes")
-    values = sum(abs(accessor["count"]) for accessor in scene.get("accessors", ()))
-    check_limit(values, MOST_NUMBERS // 2, "values")
+    check_limit(_total(scene, "bufferViews", "byteLength"), MOST_SCAN_BYTES, "bytes")
+    check_limit(_total(scene, "accessors", "count"), MOST_NUMBERS // 2, "values")
 
-    nodes, meshes = scene.get("nodes", ()), scene.get("meshes", ())
-    check_limit(len(nodes) + sum(len(mesh["primitives"]) for mesh in meshes), MOST_NODES, "nodes")
-    level = [node for root in scene.get("scenes", ()) for node in root.get("nodes", ())]
+    nodes = items_of(scene, "nodes", dict)
+    sizes = [len(items_of(mesh, "primitives", dict)) for mesh in items_of(scene, "meshes", dict)]
+    check_limit(len(nodes) + sum(sizes), MOST_NODES, "nodes")
+    roots = items_of(scene, "scenes", dict)
+    level = [_at(nodes, index, "node") for root in roots for index in items_of(root, "nodes", int)]
     depth, placed = 0, 0
     while level:
-        parts = (
-            len(meshes[nodes[node]["mesh"]]["primitives"])
-            for node in level
-            if "mesh" in nodes[node]
-        )
+        parts = (_at(sizes, field_of(n, "mesh", int), "mesh") for n in level if "mesh" in n)
         check_limit(depth := depth + 1, MOST_NESTING, "nested nodes")
         check_limit(placed := placed + len(level) + sum(parts), MOST_NODES, "nodes")
-        check_limit(
-            sum(len(nodes[node].get("children", ())) for node in level), MOST_NODES, "nodes"
-        )
-        level = [child for node in level for child in nodes[node].get("children", ())]
+        check_limit(sum(len(field_of(n, "children", list, [])) for n in level), MOST_NODES, "nodes")
+        level = [_at(nodes, index, "node") for n in level for index in items_of(n, "children", int)]
+
+
+def _total(scene: Any, items: str, size: str) -> int:
+    return sum(abs(field_of(item, size, int)) for item in items_of(scene, items, dict))
+
+
+def _at(items: list[Any], index: int, thing: str) -> Any:
+    if not 0 <= index < len(items):
+        raise InputError(f"refers to {thing} {index}, which is not there")
+    return items[index]

@@ -44,7 +44,7 @@ def _mapped(path: Path) -> Array:
             raise InputError("not a NumPy file")
     try:
         return np.load(path, mmap_mode="r")
-    except ValueError as error:
+    except (OverflowError, ValueError) as error:
         if "mmap length" in str(error):
             raise InputError("is cut short of the array that its header promises") from None
         raise InputError("holds no array of numbers, or its header is damaged") from error

@@ -149,4 +149,6 @@ def _with_words(text: bytes, error: InputError) -> tuple[Array, Array | None]:
     if not (rows := [(line, row) for line, row in rows if any(row[axis] for axis in "xyz")]):
         raise error
     wanted = rows[0][1].keys() & {*"xyz", *(name for names in COLOR_NAMES for name in names)}
-    return by_name({n: np.array([as_number(row[n], line) for line, row in rows]) for n in wanted})
+    return by_name(
+        {n: np.array([as_number(row[n], f"line {line}") for line, row in rows]) for n in wanted}
+    )

@@ -37,8 +37,8 @@ def scan_of(parts: Iterable[Surface], options: Options) -> Scan:
     for surface in parts:  # a small file can place one part many times
         check_limit(vertices := vertices + len(surface.vertices), MOST_POINTS, "points")
         check_limit(triangles := triangles + len(surface.triangles), MOST_TRIANGLES, "triangles")
-        check_indices(surface.triangles, len(surface.vertices))
-        surfaces.append(surface)
+        corners = check_indices(surface.triangles, len(surface.vertices))
+        surfaces.append(replace(surface, triangles=corners))
     if not vertices:
         raise InputError("holds no points")
     if options.color and all(surface.uv is None for surface in surfaces):
@@ -70,6 +70,8 @@ def _colors(surface: Surface, texture: Array | None, samples: SurfaceSamples) ->
 
 
 def look_up(texture: Array, uv: Array) -> Array:
+    if uv.ndim != 2 or uv.shape[1] < 2:
+        raise InputError("its texture coordinates are not pairs of numbers")
     uv = np.nan_to_num(uv[:, :2], posinf=0, neginf=0)
     uv = np.where((uv < 0) | (uv > 1), uv % 1, uv)
     height, width = texture.shape[:2]

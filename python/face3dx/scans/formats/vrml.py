@@ -122,8 +122,8 @@ def _split(
 
 def _pose(node: Node) -> Array:
     """ISO/IEC 14772-1, 6.52: T · C · R · SR · S · −SR · −C."""
-    if len(matrix := node.numbers("matrix")):
-        return matrix.reshape(4, 4).T
+    if "matrix" in node.fields:
+        return node.numbers("matrix", *np.eye(4).flat).reshape(4, 4).T
     scale = node.numbers("scale", 1, 1, 1) * node.numbers("scaleFactor", 1, 1, 1)
     turn, axes = (_rotation(node.numbers(n, 0, 0, 1, 0)) for n in ("rotation", "scaleOrientation"))
     centre, pose = node.numbers("center", 0, 0, 0), np.eye(4)

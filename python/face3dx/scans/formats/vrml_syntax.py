@@ -30,8 +30,14 @@ class Node:
         return next(iter(self.nodes(name)), Node(""))
 
     def numbers(self, name: str, *default: float) -> np.ndarray:
+        """A field with a default has as many numbers as that."""
         arrays = [value for value in self.fields.get(name, ()) if isinstance(value, np.ndarray)]
-        return arrays[0] if len(arrays) == 1 else np.concatenate(arrays or [np.array(default)])
+        numbers = arrays[0] if len(arrays) == 1 else np.concatenate(arrays or [np.array(default)])
+        if default and len(numbers) != len(default):
+            raise InputError(
+                f"the {name} of a {self.kind} has {len(numbers):,} numbers, not {len(default)}"
+            )
+        return numbers
 
     def words(self, name: str) -> list[str]:
         return [value for value in self.fields.get(name, ()) if isinstance(value, str)]
