@@ -13,7 +13,7 @@ from face3dx.arrays import Array
 from face3dx.display import plain
 from face3dx.errors import InputError
 from face3dx.evaluation.trial import Trial, same_subject
-from face3dx.files import PathLike, reading, writing
+from face3dx.files import PathLike, reading, sync_folder, writing
 from face3dx.scans import Dataset
 
 LABELS = ["fold", "probe", "probe_subject", "gallery", "gallery_subject", "genuine"]
@@ -47,6 +47,7 @@ class Scores:
                     (folder / name).unlink(missing_ok=True)
                 for file in list(Path(scratch).iterdir()):
                     file.replace(folder / file.name)
+            sync_folder(folder)
 
     def _write(self, folder: Path, experts: list[str]) -> None:
         _write_table(folder / "experts.csv", experts, self._by_probe(experts))
