@@ -13,9 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import face3dx as fx
-from face3dx.evaluation.metrics import ranks
 from face3dx.geometry import voxel_means_with
-from face3dx.recognition.matching import fuse
 from face3dx.scans import LazyScans, ScanFile, read_landmarks
 from face3dx.threads import in_threads
 
@@ -60,19 +58,8 @@ def print_rank1(name, data, preset, model, details=False):
         print(f"    equal error rate: {eer.value:.1%} ({eer.low:.1%} to {eer.high:.1%})")
     if details:
         print("    alone:", ", ".join(f"{e} {rate:.0%}" for e, rate in result.experts.items()))
-        print("    without:", ", ".join(without_each_expert(result.scores.trials[0])))
     for groups in result.conditions.values():
         print("   ", ", ".join(f"{value} {g.rank1.value:.0%}" for value, g in groups.items()))
-
-
-def without_each_expert(trial):
-    """Fused again over the same shortlist."""
-    distances = trial.matches.experts
-    listed = np.isfinite(distances.get("ICP-GAP", trial.matches.fused))
-    for left_out in trial.experts:
-        rest = {name: values for name, values in distances.items() if name != left_out}
-        fused = np.where(listed, fuse(trial.model, rest, trial.labels, len(listed)), np.inf)
-        yield f"{left_out} {np.mean(ranks(fused, trial.genuine) == 1):.1%}"
 
 
 def print_landmark_errors(manifest, data):

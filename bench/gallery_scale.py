@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 import face3dx as fx
-from face3dx.gallery.index import Index
+from face3dx.geometry import byte_products
 
 SMALL, STEP = 100, 1000
 
@@ -41,6 +41,12 @@ def timed(call):
     return time.perf_counter() - start, result
 
 
+def answered(command, cwd=None):
+    """No match is an answer too."""
+    done = subprocess.run(command, capture_output=True, cwd=cwd, check=False)
+    assert done.returncode in (0, 1), done.stderr
+
+
 def search(paths, probes):
     galleries = [fx.Gallery(path, n_jobs=1) for path in paths]
     files, cold = probes.scans.files, [[] for _ in paths]
@@ -48,9 +54,7 @@ def search(paths, probes):
     for _ in range(3):
         for path, times in zip(paths, cold, strict=True):
             command = [sys.executable, "-m", "face3dx", "identify", path, files[0].path]
-            times.append(
-                timed(lambda c=command: subprocess.run(c, check=True, capture_output=True))[0]
-            )
+            times.append(timed(lambda c=command: answered(c))[0])
     for gallery, pairs, times in zip(galleries, zip(*runs, strict=True), cold, strict=True):
         first = [result.candidates[0].subject for _, result in pairs] == probes.subjects
         named = np.array([result.subject for _, result in pairs])
@@ -69,7 +73,7 @@ def search(paths, probes):
 
 
 def against_exhaustive(path, probes):
-    """That search is slow, so it is run only where the right scan outscores the shortlist's best.
+    """That search is slow, so it is run only where the right scan scores nearly the best.
 
     It is taken to keep every right answer of the shortlist, which flatters it.
     """
@@ -83,7 +87,7 @@ def against_exhaustive(path, probes):
         first = found.candidates[0].subject == subject
         lost = (
             not first
-            and gallery.verify(subject, scan).score > found.score
+            and (gallery.verify(subject, scan).score or 0) > (found.score or 0) - 1
             and gallery.identify(scan, exhaustive=True).candidates[0].subject == subject
         )
         outcomes.append(
@@ -93,23 +97,21 @@ def against_exhaustive(path, probes):
     print(line.format(len(probes), *np.mean(outcomes, axis=0)), flush=True)
 
 
-def first_stage(size=1_000_000, lengths=(160, 160, 711, 160)):
+def first_stage(size=250_000, length=2869):
+    """Its products of bytes, which are nearly all of its time at this size."""
     import faiss
 
     faiss.omp_set_num_threads(1)
-    rng, sizes = np.random.default_rng(0), dict(zip("abcd", lengths, strict=True))
-    index, flat = Index(sizes, dict.fromkeys(sizes, 1)), faiss.IndexFlatIP(sum(lengths))
-    for _ in range(10):
-        codes = rng.integers(-127, 128, (size // 10, sum(lengths)), np.int8)
-        index.extend(list(map(bytes, codes)))
-        flat.add(codes.astype(np.float32))
-    query = {name: rng.standard_normal(length, np.float32) for name, length in sizes.items()}
+    rng, flat = np.random.default_rng(0), faiss.IndexFlatIP(length)
+    rows = rng.integers(-127, 128, (size, length), np.int8)
+    for part in np.split(rows, 10):
+        flat.add(part.astype(np.float32))
     calls = (
-        lambda: index.nearest([query], 400),
-        lambda: flat.search(np.hstack([*query.values()])[None], 400),
+        lambda: np.argpartition(byte_products(rows, rows[0]), -400),
+        lambda: flat.search(rows[:1].astype(np.float32), 400),
     )
     ours, theirs = np.min([[timed(call)[0] for call in calls] for _ in range(5)], axis=0)
-    print(f"First stage over {size:,} templates: {1e3 * ours:.0f} ms; faiss {1e3 * theirs:.0f} ms")
+    print(f"Products with {size:,} templates: {1e3 * ours:.0f} ms; faiss {1e3 * theirs:.0f} ms")
 
 
 if __name__ == "__main__":

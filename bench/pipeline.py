@@ -5,7 +5,6 @@ usage: python bench/pipeline.py MANIFEST
 The manifest needs 100 people in its gallery, and scans with the role "train".
 """
 
-import subprocess
 import sys
 import tempfile
 import time
@@ -20,7 +19,8 @@ import face3dx as fx
 from cases import alignment
 from face3dx.demo import Person, photograph
 from face3dx.fusion import RULES
-from face3dx.representations import REPRESENTATIONS
+from face3dx.matching.model_file import REPRESENTATIONS
+from gallery_scale import answered
 from ratios import best_times
 
 PROBES = 24
@@ -108,9 +108,7 @@ def parts(scan):
 
 def commands(folder, scan):
     def run(*words):
-        return partial(
-            subprocess.run, [sys.executable, *words], capture_output=True, cwd=folder, check=True
-        )
+        return partial(answered, [sys.executable, *words], cwd=folder)
 
     ours = partial(run, "-m", "face3dx")
     calls = {

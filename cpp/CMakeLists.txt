@@ -10,7 +10,7 @@ add_library(face3dx STATIC
   src/kdtree_query.cpp
   src/number_rows.cpp
   src/orientation.cpp
-  src/overlay.cpp
+  src/projective_icp.cpp
   src/pair_voting.cpp
   src/parallel.cpp
   src/pose_solvers.cpp

@@ -7,7 +7,7 @@
 #include "face3dx/distance_matrix.hpp"
 #include "face3dx/distance_transform.hpp"
 #include "face3dx/icp.hpp"
-#include "face3dx/overlay.hpp"
+#include "face3dx/projective_icp.hpp"
 #include "face3dx/rasterize.hpp"
 #include "face3dx/shape_finder.hpp"
 #include "face3dx/voxel_grid.hpp"
@@ -137,7 +137,7 @@ void find_shape(State& state) {
   measure(state, seeds.size(), [&] { return finder.search(scene, seeds, scales); });
 }
 
-void overlay(State& state) {
+void projective_icp(State& state) {
   const int side = static_cast<int>(std::sqrt(38.0 * state.range(0)));
   std::vector<Surfel> cells;
   for (int i = 0; i < side * side; ++i) {
@@ -148,7 +148,7 @@ void overlay(State& state) {
   }
   const Chart chart = {{0, 0, -100}, side - 1.0, side, side, cells.data()};
   const std::vector<double> scales = {10, 6, 4, 3, 2};
-  measure(state, cells.size(), [&] { return align_to_chart(cells, chart, {}, scales); });
+  measure(state, cells.size(), [&] { return align_to_chart(cells, chart, scales); });
 }
 
 void search_bytes(State& state) {
@@ -185,7 +185,7 @@ int main(int argc, char** argv) {
   add("voxel_means", thin);
   add("rasterize", draw);
   add("find_shape", find_shape);
-  add("overlay", overlay);
+  add("projective_icp", projective_icp);
   add("byte_products", search_bytes);
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();

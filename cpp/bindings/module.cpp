@@ -9,7 +9,7 @@
 #include "face3dx/distance_transform.hpp"
 #include "face3dx/icp.hpp"
 #include "face3dx/number_rows.hpp"
-#include "face3dx/overlay.hpp"
+#include "face3dx/projective_icp.hpp"
 #include "face3dx/rasterize.hpp"
 #include "face3dx/runtime.hpp"
 #include "face3dx/shape_finder.hpp"
@@ -155,9 +155,9 @@ void bind_surfaces(py::module_& module) {
     });
   });
 
-  module.def("overlay", [](const Array<float>& drivers, const Array<float>& source,
-                           const Array<float>& target, std::array<double, 3> centre, double scale,
-                           const std::vector<double>& scales, const std::optional<Doubles>& start) {
+  module.def("projective_icp", [](const Array<float>& source, const Array<float>& target,
+                                  std::array<double, 3> centre, double scale,
+                                  const std::vector<double>& scales) {
     require(target.ndim() == 3 && target.shape(2) * sizeof(float) == sizeof(Surfel));
     const Chart chart = {{centre[0], centre[1], centre[2]},
                          scale,
@@ -166,13 +166,11 @@ void bind_surfaces(py::module_& module) {
                          reinterpret_cast<const Surfel*>(target.data())};
     const py::ssize_t count = source.shape(0);
     Array<float> measures({py::ssize_t{3}, count});
-    const Pose back = without_gil([&, gaps = measures.mutable_data()] {
-      const Pose pose =
-          align_to_chart(rows<Surfel>(drivers), chart, start ? pose_of(*start) : Pose{}, scales);
-      measure_on_chart(rows<Surfel>(source), chart, pose, gaps, gaps + count, gaps + 2 * count);
-      return pose.inverse();
+    without_gil([&, out = measures.mutable_data()] {
+      const Pose pose = align_to_chart(rows<Surfel>(source), chart, scales);
+      measure_on_chart(rows<Surfel>(source), chart, pose, out, out + count, out + 2 * count);
     });
-    return py::make_tuple(measures, table_of(std::vector{back}));
+    return measures;
   });
 
   py::class_<ShapeFinder>(module, "ShapeFinder")

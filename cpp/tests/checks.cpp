@@ -8,7 +8,7 @@
 #include "face3dx/distance_transform.hpp"
 #include "face3dx/icp.hpp"
 #include "face3dx/number_rows.hpp"
-#include "face3dx/overlay.hpp"
+#include "face3dx/projective_icp.hpp"
 #include "face3dx/rasterize.hpp"
 #include "face3dx/runtime.hpp"
 #include "face3dx/shape_finder.hpp"
@@ -202,7 +202,7 @@ bool a_shape_is_found_upside_down() {
 }
 
 // A chart of one flat cell beside three holes, seen from points all around it.
-bool overlays_stay_on_the_chart() {
+bool projective_icp_stays_on_the_chart() {
   std::vector<Surfel> cells(4), source;
   cells[3] = {0, 0, 5, 1, 0, 0, 1, 0};
   for (float x = -9; x <= 9; ++x) {
@@ -210,7 +210,7 @@ bool overlays_stay_on_the_chart() {
   }
   const Chart chart = {{0, 0, -1}, 1, 2, 2, cells.data()};
   std::vector<float> gaps(source.size()), turns(gaps), weights(gaps);
-  const Pose pose = align_to_chart(source, chart, {}, std::vector<double>(3, 10.0));
+  const Pose pose = align_to_chart(source, chart, std::vector<double>(3, 10.0));
   measure_on_chart(source, chart, {}, gaps.data(), turns.data(), weights.data());
   return std::abs(pose({4, -4, 4}).z - 5) < 0.01 &&
          std::abs(*std::max_element(gaps.begin(), gaps.end()) - 1) < 1e-5 &&
@@ -236,7 +236,7 @@ int main() {
       {"matrices", matrices_match_brute_force},
       {"grids", grids_hold_what_was_put_in},
       {"finder", a_shape_is_found_upside_down},
-      {"overlay", overlays_stay_on_the_chart},
+      {"projective_icp", projective_icp_stays_on_the_chart},
       {"bytes", bytes_and_text_are_read_to_their_ends}};
   int passed = 0, failed = 0;
   for (const std::string& name : instruction_sets()) {

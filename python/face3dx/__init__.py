@@ -10,7 +10,9 @@ if TYPE_CHECKING:
     from face3dx.fusion import Fusion
     from face3dx.gallery import Decision, Gallery, RefusedError
     from face3dx.geometry import KDTree, curvature, distance_matrix, distance_transform, icp
-    from face3dx.recognition import PRESETS, Model, Preset, Recognizer, load_model, register, train
+    from face3dx.matching import Model, load_model, train
+    from face3dx.presets import PRESETS, Preset
+    from face3dx.recognition import Recognizer, compare, register
     from face3dx.registration import Face, Registration
     from face3dx.reporting import save_face, save_report
     from face3dx.scans import Dataset, Scan, load_dataset, read_scan
@@ -33,6 +35,7 @@ __all__ = [
     "RefusedError",
     "Registration",
     "Scan",
+    "compare",
     "curvature",
     "distance_matrix",
     "distance_transform",
@@ -56,6 +59,8 @@ _PACKAGES = (
     "registration",
     "experts",
     "fusion",
+    "presets",
+    "matching",
     "recognition",
     "gallery",
     "evaluation",

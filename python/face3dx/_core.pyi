@@ -45,16 +45,14 @@ def fit_patches(
 def rasterize(
     vertices: _Doubles, triangles: _Indices, values: _Doubles, image: _Floats, /
 ) -> None: ...
-def overlay(
-    drivers: _Floats,
+def projective_icp(
     source: _Floats,
     target: _Floats,
     centre: Sequence[float],
     scale: float,
     scales: Sequence[float],
-    start: _Doubles | None,
     /,
-) -> tuple[_Floats, _Doubles]: ...
+) -> _Floats: ...
 def distance_transform(
     occupied: NDArray[np.bool_], euclidean: bool, threads: int, /
 ) -> _Floats: ...

@@ -59,7 +59,7 @@ def test_the_scores_give_the_figures_again(result, tmp_path):
 
 @pytest.mark.parametrize(
     ("file", "source", "column"),
-    [("fused.txt", "fused.csv", "score"), ("expert-SN.txt", "experts.csv", "SN")],
+    [("fused.txt", "fused.csv", "one_to_one"), ("expert-SN.txt", "experts.csv", "SN")],
 )
 def test_a_failed_probe_scores_below_all_others(result, tmp_path, file, source, column):
     result.scores.save(tmp_path)

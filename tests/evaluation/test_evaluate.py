@@ -11,7 +11,7 @@ from face3dx.evaluation.folds import Folds, stream
 from face3dx.evaluation.protocols import splits_of
 from face3dx.experts import IcpBaseline
 from face3dx.features import LDA
-from face3dx.recognition import descriptions
+from face3dx.matching import Templates
 from face3dx.representations import normals, point_cloud
 
 SMALL = fx.Preset(
@@ -34,11 +34,9 @@ def manifest(tmp_path, people, roles):
 def test_folds_give_what_a_recognizer_gives_even_from_disk(people, preset, monkeypatch):
     split = splits_of("E2", people)[1]
     expected = stream(split, people, preset, None, -1)
-    monkeypatch.setattr("face3dx.recognition.spool.MOST_IN_MEMORY", 1)
-    described = descriptions.describe_scans(
-        people.scans.files, preset.experts, expected.model.average, -1
-    )
-    trial = Folds(described, people.subjects, fx.Model(preset, described.average), -1).run(split)
+    monkeypatch.setattr("face3dx.spool.MOST_IN_MEMORY", 1)
+    templates = Templates.of(people.scans.files, preset, expected.model.average, -1)
+    trial = Folds(templates, people.subjects, fx.Model(preset, templates.average), -1).run(split)
     assert_allclose(trial.matches.fused, expected.matches.fused, atol=1e-3)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import face3dx as fx
 from face3dx.demo import write_dataset
-from face3dx.recognition import descriptions
+from face3dx.matching import template
 
 
 def tables(study):
@@ -13,9 +13,9 @@ def tables(study):
 
 
 def test_2008_registers_each_scan_once_and_makes_every_table(people, others, monkeypatch):
-    registered, align = [], descriptions.align
+    registered, align = [], template.align
     monkeypatch.setattr(
-        descriptions,
+        template,
         "align",
         lambda crop, average: registered.append(crop.name) or align(crop, average),
     )

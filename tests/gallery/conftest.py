@@ -38,6 +38,5 @@ def staff(staff_file, tmp_path):
 @pytest.fixture(scope="session")
 def model():
     """Trained on twenty other people."""
-    return fx.train(
-        [scan_of(50 + i) for i in range(PEOPLE)], [f"trainee{i}" for i in range(PEOPLE)]
-    )
+    shots = [(50 + person, take) for person in range(PEOPLE) for take in range(1 + (person < 4))]
+    return fx.train([scan_of(*shot) for shot in shots], [f"trainee{p - 50}" for p, _ in shots])

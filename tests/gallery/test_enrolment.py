@@ -82,3 +82,21 @@ def test_a_name_that_differs_only_in_case_is_refused(tmp_path, take):
     assert not second and "in case from Strauß" in second.message
     with pytest.raises(fx.InputError, match="but Strauß is"):
         gallery.remove("strauß")
+
+
+@pytest.mark.parametrize("place", range(3))
+@pytest.mark.parametrize("own", [1, 2])
+def test_a_wrongly_labelled_scan_is_the_one_refused(place, own, tmp_path, take):
+    scans = [take(0, number) for number in range(own)]
+    scans.insert(place := min(place, own), take(1, 2))
+    names = ["ada"] * len(scans) + ["bob", "cy"]
+    results = fx.Gallery(tmp_path / "g.db").enroll_all([*scans, take(1), take(2)], names)
+    assert [number for number, result in enumerate(results) if not result] == [place]
+    assert "does look like bob" in results[place].message
+
+
+def test_a_second_name_is_warned_of_from_the_first_person(tmp_path, take):
+    gallery = fx.Gallery(tmp_path / "g.db")
+    gallery.enroll("ada", take(0))
+    assert gallery.enroll("eve", take(0, 2)).warnings == ["eve looks like ada, who is enrolled too"]
+    assert not gallery.enroll("bob", take(1)).warnings

@@ -69,9 +69,7 @@ def test_a_person_in_the_model_leaves_that_too(model, tmp_path, take):
     gallery.enroll("trainee13", take(63, 1))
     gallery.remove("trainee13")
     left = gallery.path.read_bytes()
-    (own,) = (person for person in model.strangers if person.subject == "trainee13")
     assert b"trainee13" not in left and b"trainee14" in left
-    assert own.sample["Realignment"][26, 30:36].tobytes() not in left
     assert fx.Gallery(gallery.path, model).subjects() == []
 
 
@@ -91,25 +89,25 @@ def test_another_model_is_an_error_until_a_rebuild(staff, model, take, tmp_path)
 
 def test_a_rebuild_that_fails_changes_nothing(staff, model, monkeypatch):
     before = staff.path.read_bytes()
-    monkeypatch.setattr("face3dx.gallery.rebuilding.update_cohort", lambda *_: 1 / 0)
+    monkeypatch.setattr("face3dx.gallery.view.View.learn", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         staff.rebuild(model)
     assert staff.path.read_bytes() == before
 
 
 def test_the_cache_of_another_release_is_made_again(staff, take):
-    run_sql(staff.path, "UPDATE settings SET value = 0 WHERE name = 'descriptions'")
+    run_sql(staff.path, "UPDATE settings SET value = 0 WHERE name = 'features'")
     run_sql(staff.path, "DELETE FROM blobs WHERE owner > 0 AND kind != 'region'")
     assert staff.identify(take(0, 1)).subject == "p0"
 
 
 DAMAGE = {
-    "newer": lambda path: run_sql(path, "PRAGMA user_version = 2"),
+    "newer": lambda path: run_sql(path, "PRAGMA user_version = 3"),
     "another database": lambda path: run_sql(path, "PRAGMA application_id = 0"),
     "text": lambda path: path.write_text("path,subject\n"),
     "cut short": lambda path: path.write_bytes(path.read_bytes()[:200_000]),
     "a changed face": lambda path: run_sql(
-        path, "UPDATE blobs SET data = substr(data, 2) WHERE kind = 'surfaces'"
+        path, "UPDATE blobs SET data = substr(data, 2) WHERE kind = 'expert ProjectiveIcp'"
     ),
 }
 
@@ -129,13 +127,39 @@ def test_a_newer_or_damaged_file_is_refused_and_untouched(damage, staff, take):
 @pytest.mark.parametrize(
     "name", ["gallery-1.db", "gallery-with-model-1.db", "gallery-with-2005-model-1.db"]
 )
-def test_stored_galleries_open_and_identify(name, tmp_path):
+def test_stored_galleries_open_and_identify(name, tmp_path, caplog):
     gallery = fx.Gallery(shutil.copy(STORED / name, tmp_path))
+    before, listed = gallery.path.read_bytes(), gallery.scans()
     assert gallery.subjects() == ["Ada", "José", "O'Neil"] and gallery.false_match_rate == 0.05
-    probe = photograph(Person(2), 5, turn=(10, 5, 0), spacing=3).scan()
-    assert gallery.identify(probe).candidates[0].subject == "José"
+    assert 0 < gallery.lowest_rate < 0.1 and gallery.path.read_bytes() == before
+    probes = [photograph(Person(p), 5, turn=(10, 5, 0), spacing=3).scan() for p in (1, 2, 3, 4)]
+    named = [gallery.identify(probe, false_match_rate=0.1).subject for probe in probes]
+    assert named == ["Ada", "José", "O'Neil", None]
+    assert len(caplog.messages) == 1 and gallery.scans() == listed
+    if "model" in name:
+        model = name.removeprefix("gallery-with-").replace("2005-model", "model-2005")
+        assert fx.Gallery(gallery.path, (STORED / model).with_suffix(".f3m")).identify(
+            probes[1], false_match_rate=0.1
+        )
     gallery.rebuild(fx.load_model(STORED / "model-1.f3m"))
-    assert gallery.identify(probe).candidates[0].subject == "José"
+    assert gallery.identify(probes[1]).subject == "José"
+
+
+def test_a_removal_from_a_stored_gallery_erases_what_it_had_learned(tmp_path):
+    gallery = fx.Gallery(shutil.copy(STORED / "gallery-1.db", tmp_path))
+    pieces = pieces_of(gallery.path, 2)
+    gallery.remove("José")
+    assert not any(piece in gallery.path.read_bytes() for piece in [*pieces, b"FACE-LDA"])
+    assert gallery.identify(photograph(Person(3), 5, spacing=3).scan()).subject == "O'Neil"
+
+
+def test_a_stored_model_warns_once_of_what_has_gone_stale(caplog, tmp_path):
+    model = fx.load_model(STORED / "model-1.f3m")
+    assert len(caplog.messages) == 1 and "FACE-LDA" in caplog.messages[0]
+    assert model.preset.experts == fx.PRESETS["default"].experts and len(model.subjects) == 9
+    model.save(tmp_path / "again.f3m")
+    fx.load_model(tmp_path / "again.f3m"), fx.load_model(STORED / "model-2005-1.f3m")
+    assert len(caplog.messages) == 1
 
 
 def test_a_stored_model_of_a_paper_gives_the_distances_that_it_gave():
@@ -186,5 +210,5 @@ def test_people_can_be_removed_without_the_code_of_an_expert(tmp_path, take):
     fx.Gallery(tmp_path / "g.db", model).enroll_all(map(take, range(3)), ["ada", "bob", "cy"])
     bare = fx.Gallery(tmp_path / "g.db")
     bare.remove("ada")
-    assert bare.subjects() == ["bob", "cy"] and bare.lowest_rate == 0.25
+    assert bare.subjects() == ["bob", "cy"] and bare.lowest_rate == 0.5
     assert fx.Gallery(bare.path, model).identify(take(1, 1)).candidates[0].subject == "bob"

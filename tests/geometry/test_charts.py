@@ -27,11 +27,11 @@ def test_the_gap_between_two_spheres_and_a_hole():
     inner, outer = (surface(np.full((61, 71), radius)) for radius in (50.0, 52.0))
     outer[:, 36:] = 0
     cells = inner[MIDDLE].reshape(-1, 8)
-    gaps, turns, weights = CHART.overlay(cells, cells, outer, [])[0]
+    residuals, normals, weights = CHART.icp(cells, outer, [])
     left = cells[:, 0] < 1.1
     assert_allclose(weights, 1.0 * left, atol=1e-6)
-    assert_allclose(gaps, 2.0 * left, atol=0.01)
-    assert turns.max() < 1e-5
+    assert_allclose(residuals, 2.0 * left, atol=0.01)
+    assert normals.max() < 1e-5
 
 
 def test_a_rigid_motion_is_undone():
@@ -40,14 +40,14 @@ def test_a_rigid_motion_is_undone():
     cells = target[MIDDLE].reshape(-1, 8).copy()
     turn = Rotation.from_euler("xyz", (2, -1, 3), degrees=True)
     cells[:, :3], cells[:, 4:7] = turn.apply(cells[:, :3]) + 1, turn.apply(cells[:, 4:7])
-    assert np.abs(CHART.overlay(cells, cells, target, [])[0][0]).max() > 1
-    assert np.abs(CHART.overlay(cells[::3], cells, target, [5] * 8)[0][0]).max() < 0.01
+    assert np.abs(CHART.icp(cells, target, [])[0]).max() > 1
+    assert np.abs(CHART.icp(cells, target, [5] * 8)[0]).max() < 0.01
 
 
 def test_points_that_have_no_direction_or_no_value_are_left_out():
     cells = np.ones((3, 8), np.float32)
     cells[:, :3] = [CHART.centre, (1, 2, -99), (np.nan, 0, 0)]
-    assert not CHART.overlay(cells, cells, surface(np.full((61, 71), 50.0)), [1])[0].any()
+    assert not CHART.icp(cells, surface(np.full((61, 71), 50.0)), [1]).any()
 
 
 def test_blur_is_scipys():

@@ -23,7 +23,7 @@ app = typer.Typer(
 )
 for command in (commands.demo, commands.evaluate, commands.study, commands.train, commands.inspect):
     app.command()(command)
-for command in (gallery.enroll, gallery.identify, gallery.verify):
+for command in (gallery.compare, gallery.enroll, gallery.identify, gallery.verify):
     app.command()(command)
 app.command("list")(gallery.list_scans)
 for upkeep in (gallery.remove, gallery.rate, gallery.rebuild, gallery.backup, gallery.restore):

@@ -83,7 +83,7 @@ def evaluate(
         result = fx.evaluate(
             fx.load_dataset(dataset, **reading),
             preset=preset,
-            model=fx.load_model(model) if model else None,
+            model=model,
             train=fx.load_dataset(train, **reading) if train else None,
             n_jobs=jobs,
             protocol=protocol,
@@ -159,7 +159,7 @@ def train(
 ) -> None:
     """Learn a model. It takes the scans with the role train or, if there are none, all."""
     from face3dx.cli import terminal
-    from face3dx.recognition.model_file import check_model_output
+    from face3dx.matching.model_file import check_model_output
 
     terminal.check_json_output(json_file, model)
     check_model_output(model)
@@ -171,7 +171,7 @@ def train(
         "model": str(model),
         "preset": learned.preset.name,
         "subjects": len(learned.subjects),
-        "experts": list(learned.fitted),
+        "experts": [expert.name for expert in learned.experts],
         "notes": list(learned.notes),
     }
     if terminal.deliver(result, json_file):
@@ -209,7 +209,7 @@ def inspect(
     try:
         with terminal.working():
             read = fx.read_scan(scan, **reading)
-            face = fx.register(read, fx.load_model(model) if model else None)
+            face = fx.register(read, model)
     except fx.NoFaceError as error:
         save_picture(inspection_figure(read, None), picture)
         raise fx.NoFaceError(f"{error}. The scan is drawn in {picture}") from error

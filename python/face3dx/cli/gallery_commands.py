@@ -1,4 +1,4 @@
-"""The commands that work on a gallery."""
+"""The commands that decide, and that work on a gallery."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -10,7 +10,7 @@ import face3dx as fx
 from face3dx.cli import options as o
 
 if TYPE_CHECKING:
-    from face3dx.gallery import Gallery
+    from face3dx.gallery import Gallery, Result
     from face3dx.scans import ScanFile
 
 GalleryPath = Annotated[Path, Argument(metavar="GALLERY", help="The gallery's file.")]
@@ -49,8 +49,8 @@ def enroll(
     json_file: o.JsonFile = None,
 ) -> None:
     """Add people to a gallery, which is made if need be. Exits with 2 if a scan was not added."""
+    from face3dx.batches import Failure
     from face3dx.cli import terminal
-    from face3dx.recognition import Failure
     from face3dx.scans.formats import READERS, suffix_of
 
     terminal.check_json_output(json_file, gallery)
@@ -64,7 +64,7 @@ def enroll(
         data = fx.load_dataset(sources[0], **reading).for_enrolment()
         scans, names = data.scans.files, list(data.subjects)
     with terminal.working(scheduler):
-        opened = fx.Gallery(gallery, fx.load_model(model) if model else None, n_jobs=jobs)
+        opened = fx.Gallery(gallery, model, n_jobs=jobs)
         results = opened.enroll_all(scans, names, force)
         if not all(isinstance(result, Failure) for result in results):
             _keep(opened, rate)
@@ -108,6 +108,26 @@ def verify(
 ) -> None:
     """Say whether this is the subject. Exits with 0 for a match, and otherwise with 1."""
     _decide(gallery, subject, _files(scans, reading), rate, jobs, json_file)
+
+
+@o.reads_scans
+def compare(
+    reading: dict[str, Any],
+    first: Annotated[Path, Argument(metavar="A", help="A scan.")],
+    second: Annotated[Path, Argument(metavar="B", help="Another scan.")],
+    model: o.ModelFile = None,
+    rate: Rate = None,
+    json_file: o.JsonFile = None,
+) -> None:
+    """Say whether two scans show one person. Exits with 0 for a match, and otherwise with 1."""
+    from face3dx.cli import terminal
+    from face3dx.matching.decisions import DEFAULT_RATE
+
+    terminal.check_json_output(json_file)
+    with terminal.working():
+        a, b = _files([first, second], reading)
+        result = fx.compare(a, b, rate or DEFAULT_RATE, model)
+    _answer(result, json_file)
 
 
 def list_scans(gallery: GalleryPath, json_file: o.JsonFile = None) -> None:
@@ -164,9 +184,8 @@ def rebuild(
 
     terminal.check_json_output(json_file, gallery)
     with terminal.working():
-        chosen = fx.load_model(model) if model else None
         opened = _existing(gallery, jobs)
-        opened.rebuild(chosen)
+        opened.rebuild(model)
         _keep(opened, rate)
         state = _state(opened)
     if terminal.deliver(state, json_file):
@@ -229,7 +248,7 @@ def _existing(path: Path, jobs: int = -1) -> "Gallery":
 def _keep(gallery: "Gallery", rate: float | None) -> None:
     """Only once a command has worked, so that a slip cannot leave the gallery less strict."""
     from face3dx.cli import terminal
-    from face3dx.gallery.decisions import percent
+    from face3dx.matching.decisions import percent
 
     if rate is not None and rate != gallery.false_match_rate:
         gallery.false_match_rate = rate
@@ -237,7 +256,7 @@ def _keep(gallery: "Gallery", rate: float | None) -> None:
 
 
 def _checked(rate: float | None) -> float | None:
-    from face3dx.gallery.arguments import as_rate
+    from face3dx.matching.decisions import as_rate
 
     return None if rate is None else as_rate(rate)
 
@@ -264,7 +283,7 @@ def _state(gallery: "Gallery") -> dict[str, Any]:
 
 def _say_state(state: dict[str, Any]) -> None:
     from face3dx.cli import terminal
-    from face3dx.gallery.decisions import percent, too_few
+    from face3dx.matching.decisions import percent, too_few
 
     rate, lowest = state["false_match_rate"], state["lowest_rate"]
     terminal.say(f"People in {state['gallery']}: {len(state['subjects'])}.")
@@ -291,9 +310,15 @@ def _decide(
             result = gallery.identify(frames, false_match_rate=rate)
         else:
             result = gallery.verify(claimed, frames, rate)
+    if len(frames) > 1:
+        terminal.tell(f"The {len(frames)} scans were taken as frames of one person.")
+    _answer(result, json_file)
+
+
+def _answer(result: "Result", json_file: str | None) -> None:
+    from face3dx.cli import terminal
+
     if terminal.deliver(result.as_dict(), json_file):
         terminal.show(result.summary())
-        if len(frames) > 1:
-            terminal.say(f"The {len(frames)} scans were taken as frames of one person.")
     if not result:
         raise Exit(1)

@@ -58,7 +58,7 @@ class _Warnings(logging.Handler):
 @contextmanager
 def working(scheduler: str | None = None) -> Iterator[None]:
     """Show progress bars, and a line for each scan that fails."""
-    from face3dx.recognition.cluster import connected
+    from face3dx.scheduler import connected
 
     handler = _Warnings()
     log.addHandler(handler)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from face3dx.arrays import Array
-from face3dx.registration.anatomy import TYPICAL, bumps_at
+from face3dx.registration.anatomy import MARKINGS, TYPICAL, bumps_at
 
 # Bumps that are added to the face: x, y, width, height and rise, in millimetres.
 EXPRESSIONS = {
@@ -14,8 +14,6 @@ EXPRESSIONS = {
     "surprise": [(0, -40, 14, 6, -8), (28, 52, 16, 6, 2)],
     "pout": [(0, -38, 12, 10, 5), (40, -28, 12, 14, -2)],
 }
-# How much of the light the brows, irises and lips take away.
-MARKINGS = np.array([(31, 47, 14, 3, 0.6), (32, 30, 4, 3, 0.8), (0, -38, 16, 5, 0.3)])
 STEP = 1.5  # mm
 
 

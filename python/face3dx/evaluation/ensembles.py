@@ -9,7 +9,7 @@ from face3dx.arrays import Array
 from face3dx.evaluation.metrics import ranks
 from face3dx.evaluation.trial import Trial
 from face3dx.fusion import Fusion, on_shortlist
-from face3dx.recognition.matching import normalized
+from face3dx.matching.matcher import normalized
 from face3dx.selection import clusters, diversity_map, error_correlation
 
 RULES = ("EVIDENCE", "SUM", "PROD", "MEDIAN", "MIN", "MAX", "BORDA", "PLUR", "MOD-PLUR", "HC")
@@ -44,19 +44,17 @@ def selection_of(names: list[str], hits: Array, rule: str, best_n: list[float]) 
 def preset_selection(trials: Sequence[Trial]) -> Selection | None:
     """Under the preset's own rule and weights. None if no expert took part in every fold."""
     preset = trials[0].model.preset
-    if not (names := _voices(trials)):
+    if not (names := _fused_experts(trials)):
         return None
     hits = np.array([np.concatenate([t.ranks(name) == 1 for t in trials]) for name in names])
     places = np.argsort(_best_first(hits))
     weights = [(places <= n) * [preset.weights[name] for name in names] for n in range(len(names))]
-    return selection_of(
-        names, hits, preset.fusion.rule, _rank1(trials, names, preset.fusion, weights)
-    )
+    return selection_of(names, hits, preset.rule.rule, _rank1(trials, names, preset.rule, weights))
 
 
 def by_rule(trials: Sequence[Trial]) -> dict[str, float]:
     """Rank-1 with equal weights, under each rule that suits the preset's normaliser."""
-    names, model = _voices(trials), trials[0].model
+    names, model = _fused_experts(trials), trials[0].model
     if len(names) < 2:
         return {}
     # A product needs distances from 0 to 1, and evidence needs z scores.
@@ -72,11 +70,11 @@ def _best_first(hits: Array) -> Array:
     return np.argsort(-hits.mean(axis=1), kind="stable")
 
 
-def _voices(trials: Sequence[Trial]) -> list[str]:
-    """The experts that have a say in every fold."""
+def _fused_experts(trials: Sequence[Trial]) -> list[str]:
+    """The experts that have a weight and an opinion in every fold."""
     preset = trials[0].model.preset
-    heard = set.intersection(*(set(trial.experts) for trial in trials))
-    return [name for name, weight in preset.weights.items() if weight and name in heard]
+    valid = set.intersection(*(set(trial.experts) for trial in trials))
+    return [name for name, weight in preset.weights.items() if weight and name in valid]
 
 
 def shortlisted(trials: Sequence[Trial]) -> bool:
@@ -97,8 +95,8 @@ def _rank1(
         for rows in np.array_split(mated, min(parts, len(mated))):
             distances = {name: trial.matches.experts[name][rows] for name in names}
             opinions = fusion.opinions(normalized(trial.model, distances), trial.labels)
-            listed = on_shortlist(trial.matches.fused[rows], size)
-            pooled = (np.where(listed, fusion.pool(opinions, say), np.inf) for say in weights)
+            listed = on_shortlist(trial.fused[rows], size)
+            pooled = (np.where(listed, fusion.pool(opinions, these), np.inf) for these in weights)
             places = [ranks(again, trial.genuine[rows]) for again in pooled]
             rates += np.equal(places, 1).sum(axis=1) / len(mated)
     return (rates / len(trials)).tolist()

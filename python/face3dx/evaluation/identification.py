@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from face3dx.arrays import Array, as_choice
 from face3dx.errors import InputError
 from face3dx.evaluation import leaks
@@ -20,11 +18,9 @@ from face3dx.evaluation.protocols import (
 from face3dx.evaluation.results import Evaluation, summarise
 from face3dx.evaluation.trial import Trial
 from face3dx.files import PathLike
-from face3dx.recognition import Model, Preset, as_preset
-from face3dx.recognition.descriptions import describe_scans
-from face3dx.recognition.model import as_model
-from face3dx.recognition.training import model_from
-from face3dx.registration import starting_face
+from face3dx.matching import Model, Templates, as_model
+from face3dx.matching.training import trained
+from face3dx.presets import Preset, as_preset
 from face3dx.scans import Dataset
 from face3dx.scans.tables import as_key
 
@@ -33,7 +29,7 @@ SHARED_AVERAGE = (
 )
 UNTRAINED = (
     "Gallery scans are probes too, so nothing was learned: experts that need training sat out,"
-    " and distances were fused as z scores. A training set avoids this."
+    " and a fusion rule got z scores. A training set avoids this."
 )
 
 
@@ -78,14 +74,15 @@ def evaluate(
     warnings = leaks.within(data, splits)
     if model:
         warnings += leaks.trained_on(inputs.test.subjects, model.subjects)
-        model = replace(model, preset=preset)
+        calibration = model.calibration
+        if calibration and inputs.experts:  # its people were not compared by these experts
+            calibration = replace(calibration, impostors=None)
+        model = replace(model, preset=preset, calibration=calibration)
     elif len(inputs.training):
         warnings += inputs.training_leaks()
         training = inputs.training
-        described = describe_scans(
-            training.scans.files, preset.experts, preset.registration, n_jobs
-        )
-        model = model_from(preset, described, training.subjects, n_jobs)
+        templates = Templates.of(training.scans.files, preset, None, n_jobs)
+        model = trained(preset, templates, training.subjects, n_jobs)
 
     if len(splits) == 1 and splits[0].pairs is None:
         trials, notes = [stream(splits[0], data, preset, model, n_jobs)], list[str]()
@@ -104,15 +101,14 @@ def _in_folds(
     """The scans that take part, the trials over them, and notes."""
     data, splits = only_used(data, splits)
     notes = []
-    if model is None and np.isin(splits[0].probes, splits[0].gallery).any():
-        model, notes = Model(preset, starting_face(preset.registration)), [UNTRAINED]
+    if model is None and splits[0].overlaps:
+        model, notes = Model.blank(preset), [UNTRAINED]
         if all(expert.learned_steps for expert in preset.first_stage) and not preset.pairwise:
             raise UnsupportedProtocol(f"here the preset {preset.name} needs a training set")
-    elif model is None and len(splits) > 1:
+    elif model is None and len(splits) > 1 and preset.learns_average:
         notes = [SHARED_AVERAGE]
-    average = model.average if model else preset.registration
-    described = describe_scans(
-        data.scans.files, preset.experts, average, n_jobs, splits[0].gallery.tolist()
+    templates = Templates.of(
+        data.scans.files, preset, model.average if model else None, n_jobs, splits[0].gallery
     )
-    folds = Folds(described, data.subjects, model or Model(preset, described.average), n_jobs)
+    folds = Folds(templates, data.subjects, model or Model(preset, templates.average), n_jobs)
     return data, [folds.run(split) for split in splits], notes

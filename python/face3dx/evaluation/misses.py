@@ -4,13 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from face3dx.errors import Face3dxError
 from face3dx.evaluation.metrics import ranks
 from face3dx.evaluation.scores import Scores
 from face3dx.evaluation.trial import Trial
-from face3dx.recognition import Model, register
-from face3dx.recognition.matching import fuse
-from face3dx.scans import ScanLike
+from face3dx.matching import Model
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +26,7 @@ def worst_misses(scores: Scores, count: int) -> list[Miss]:
     """By the rank of the right subject, then by the margin. A probe is listed once."""
     missed = []
     for trial in scores.trials:
-        fused, genuine = trial.matches.fused, trial.genuine
+        fused, genuine = trial.fused, trial.genuine
         places = ranks(fused, genuine)
         for row in np.flatnonzero(np.isfinite(places) & (places > 1)).tolist():
             margin = fused[row, genuine[row]].min() - fused[row].min()
@@ -44,32 +41,12 @@ def worst_misses(scores: Scores, count: int) -> list[Miss]:
 
 
 def _nearest_scan(trial: Trial, row: int, own: bool) -> int:
-    candidate = np.where(trial.genuine[row] == own, trial.matches.fused[row], np.inf).argmin()
-    distances = {name: values[[row]] for name, values in trial.matches.experts.items()}
-    by_scan = fuse(trial.model, distances, np.arange(len(trial.labels)), 1)[0]
+    candidate = np.where(trial.genuine[row] == own, trial.fused[row], np.inf).argmin()
+    by_scan = trial.matches.by_scan[row]
     scans = np.flatnonzero(trial.labels == candidate)
     return int(trial.split.gallery[trial.enrolled][scans[by_scan[scans].argmin()]])
 
 
 def failed_scans(scores: Scores) -> dict[int, str]:
     """The reason for each gallery scan and probe that could not be used, by its number."""
-    reasons = {
-        scan: error
-        for trial in scores.trials
-        for scan, error in zip(trial.split.probes.tolist(), trial.matches.errors, strict=True)
-        if error
-    }
-    for trial in scores.trials:
-        for scan in trial.split.gallery[~trial.enrolled].tolist():
-            if scan not in reasons:
-                reasons[scan] = _why_not_enrolled(scores.data.scans.files[scan], trial.model)
-    return dict(sorted(reasons.items()))
-
-
-def _why_not_enrolled(scan: ScanLike, model: Model) -> str:
-    """A trial keeps no reason for a gallery scan, so it is tried again."""
-    try:
-        register(scan, model)
-    except Face3dxError as error:
-        return str(error)
-    return "could not be enrolled"
+    return dict(sorted(item for trial in scores.trials for item in trial.errors.items()))

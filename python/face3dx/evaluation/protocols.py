@@ -29,6 +29,11 @@ class Split:
     probes: Array
     pairs: Array | None = None
 
+    @property
+    def overlaps(self) -> bool:
+        """Whether a gallery scan is also a probe, so that the gallery must teach nothing."""
+        return bool(np.isin(self.probes, self.gallery).any())
+
 
 def splits_of(protocol: str, data: Dataset) -> list[Split]:
     """The folds of a protocol, over the scans that do not have the role "train"."""

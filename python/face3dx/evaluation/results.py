@@ -10,10 +10,11 @@ import numpy as np
 from face3dx.arrays import Array
 from face3dx.display import Block, Displayed
 from face3dx.evaluation import metrics
+from face3dx.evaluation.decisions import Decisions, decisions
 from face3dx.evaluation.ensembles import Selection, by_rule, preset_selection, shortlisted
 from face3dx.evaluation.scores import Scores
 from face3dx.evaluation.statistics import Comparison, Estimate, deviation, rate
-from face3dx.evaluation.summaries import SHORTLISTED, summary_of
+from face3dx.evaluation.summaries import SHORTLISTED, UNDECIDED, summary_of
 from face3dx.evaluation.trial import Trial
 from face3dx.evaluation.verification import Rates, open_set, verification
 from face3dx.scans import Dataset
@@ -42,6 +43,7 @@ class Group:
 class Evaluation(Displayed):
     """Rates run from 0 to 1. A failed probe and a tie count as wrong."""
 
+    decisions: Decisions
     rank1: float  # the mean over the folds
     experts: dict[str, float]  # the rank-1 of each expert alone
     preset: str
@@ -101,10 +103,13 @@ def summarise(
     in_full = not shortlisted(trials)
     if not in_full:
         notes = [*notes, SHORTLISTED]
-    if preset.fusion.rule not in ("EVIDENCE", "SUM", "PROD", "MIN", "MAX", "MEDIAN"):
+    if preset.rule.rule not in ("EVIDENCE", "SUM", "PROD", "MIN", "MAX", "MEDIAN"):
         notes = [*notes, "This preset fuses ranks, which tell strangers from matches poorly."]
+    if not (decided := decisions(trials)).decided:
+        notes = [*notes, UNDECIDED]
     rates = [float(fold.mean()) for fold in hits]
     return Evaluation(
+        decisions=decided,
         rank1=float(np.mean(rates)),
         experts={name: float(np.mean([f.mean() for f in folds])) for name, folds in alone.items()},
         preset=preset.name,
@@ -126,11 +131,9 @@ def summarise(
 
 
 def _probes(trial: Trial, data: Dataset) -> Iterator[ProbeResult]:
-    ranks = metrics.ranks(trial.matches.fused, trial.genuine)
-    for scan, predicted, error, rank in zip(
-        trial.split.probes, trial.predicted(), trial.matches.errors, ranks, strict=True
-    ):
-        place = int(rank) if np.isfinite(rank) else None
+    ranks = metrics.ranks(trial.fused, trial.genuine)
+    for scan, predicted, rank in zip(trial.split.probes, trial.predicted(), ranks, strict=True):
+        place, error = int(rank) if np.isfinite(rank) else None, trial.errors.get(scan)
         yield ProbeResult(
             data.paths[scan], data.subjects[scan], predicted, error, place, trial.split.name
         )

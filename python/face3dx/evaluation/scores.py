@@ -51,7 +51,7 @@ class Scores:
 
     def _write(self, folder: Path, experts: list[str]) -> None:
         _write_table(folder / "experts.csv", experts, self._by_probe(experts))
-        _write_table(folder / "fused.csv", ["score"], self._by_probe(None))
+        _write_table(folder / "fused.csv", ["score", "one_to_one"], self._by_probe(None))
         _write_two_columns(folder / "fused.txt", self._by_probe(None), self._rejection(None))
         for name in experts:
             probes = self._by_probe([name])
@@ -60,8 +60,8 @@ class Scores:
     def _rejection(self, expert: str | None) -> float:
         """As far below the scores as they are wide, so that a histogram can show both."""
         ends = []
-        for matches in (trial.matches for trial in self.trials):
-            distances = matches.fused if expert is None else matches.experts.get(expert)
+        for trial in self.trials:
+            distances = trial.one_to_one if expert is None else trial.matches.experts.get(expert)
             if distances is not None and (known := distances[np.isfinite(distances)]).size:
                 ends += [-float(known.max()), -float(known.min())]
         lowest, highest = min(ends, default=0.0), max(ends, default=0.0)
@@ -70,16 +70,14 @@ class Scores:
     def _by_probe(self, experts: list[str] | None) -> Iterator[Pairs]:
         """Against each gallery scan or, without `experts`, the fused scores of the candidates."""
         for trial in self.trials:
-            split, fused = trial.split, trial.matches.fused
+            split, fused = trial.split, [trial.fused, trial.one_to_one]
             paths, subjects = self.data.paths[split.gallery], trial.subjects[split.gallery]
             columns = np.flatnonzero(trial.enrolled)  # gallery scans that failed keep NaN
             if experts is None and split.pairs is None:
                 subjects = np.unique(subjects)
                 paths = np.full(len(subjects), "")
                 columns = np.searchsorted(subjects, trial.candidates)
-            sources = (
-                [fused] if experts is None else [trial.matches.experts.get(e) for e in experts]
-            )
+            sources = fused if experts is None else [trial.matches.experts.get(e) for e in experts]
             gallery = np.array(
                 [_cells(*pair) for pair in zip(paths, subjects, strict=True)], object
             )
@@ -145,7 +143,7 @@ def _write_two_columns(path: Path, probes: Iterable[Pairs], rejection: float) ->
     """As in our error rates, a genuine pair with no score is rejected, and an impostor left out."""
     with writing(path) as file:
         for _, genuine, scores in probes:
-            known = np.nan_to_num(scores[:, 0], nan=rejection)
-            kept = genuine | np.isfinite(scores[:, 0])
+            known = np.nan_to_num(scores[:, -1], nan=rejection)
+            kept = genuine | np.isfinite(scores[:, -1])
             rows = zip(np.where(genuine, 1, -1)[kept].tolist(), known[kept].tolist(), strict=True)
             file.write("".join(f"{label} {score!r}\n" for label, score in rows).encode())

@@ -38,11 +38,8 @@ def bootstrap(
     value = figure(counts.sum(axis=0)) if value is None else value
     # Resampling cannot find an error that was never seen; the exact binomial bound can.
     unseen = 1 - ((1 - LEVEL) / 2) ** (1 / subjects)
-    if value == 0:
-        high = max(high, unseen)
-    if value == 1:
-        low = min(low, 1 - unseen)
-    return Estimate(float(value), float(min(low, value)), float(max(high, value)))
+    low, high = min(low, value, 1 - unseen), max(high, value, unseen)
+    return Estimate(float(value), float(low), float(high))
 
 
 def rate(hits: Array, subjects: Array) -> Estimate:

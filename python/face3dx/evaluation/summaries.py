@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from face3dx.evaluation.results import Evaluation
 
 SHORTLISTED = "Only a shortlist was scored in full. For error rates, ask for all pairs."
+UNDECIDED = "Too few people calibrate these experts, so a gallery would be undecided. It needs 25."
 
 
 def summary_of(result: "Evaluation", by: Sequence[str]) -> list[Block]:
@@ -19,6 +20,7 @@ def summary_of(result: "Evaluation", by: Sequence[str]) -> list[Block]:
     failures = [f"Failed probes, which count as wrong: {len(failed)}"] if failed else []
     return [
         Line(headline(result)),
+        decision_table(result),
         expert_table(result),
         figure_table(result),
         *(condition_table(result, as_key(column)) for column in by),
@@ -29,6 +31,17 @@ def summary_of(result: "Evaluation", by: Sequence[str]) -> list[Block]:
 def headline(result: "Evaluation") -> str:
     folds = f" in {len(result.folds)} folds" if len(result.folds) > 1 else ""
     return f"{len(result.probes)} probes{folds}, {result.subjects} people, preset {result.preset}"
+
+
+def decision_table(result: "Evaluation") -> Listing:
+    found = result.decisions
+    rows = [
+        (name.replace("_", " ").capitalize(), *interval(Estimate(getattr(found, name), *ends)))
+        for name, ends in found.intervals.items()
+    ]
+    return Listing(
+        [f"A gallery at {found.false_match_rate:.0%} false matches", "Rate", "95% interval"], rows
+    )
 
 
 def expert_table(result: "Evaluation") -> Listing:

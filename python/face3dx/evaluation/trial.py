@@ -10,8 +10,7 @@ from face3dx.arrays import Array
 from face3dx.evaluation.metrics import ranks
 from face3dx.evaluation.protocols import Split
 from face3dx.fusion import class_distances, nearest_class
-from face3dx.recognition import Matches, Model
-from face3dx.recognition.matching import fuse
+from face3dx.matching import Matches, Model
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +22,10 @@ class Trial:
     enrolled: Array  # for each gallery scan of the split, whether it could be used
     model: Model
     matches: Matches
-    sizes: Mapping[str, int]  # of each expert's templates
+    as_strangers: Matches  # had each probe's subject been neither enrolled nor in the cohort
+    lowest_rate: float
+    errors: Mapping[int, str]  # by scan, of the probes and of the gallery
+    sizes: Mapping[str, int]  # of each expert's vectors
 
     @property
     def probe_subjects(self) -> Array:
@@ -31,7 +33,23 @@ class Trial:
 
     @cached_property
     def labels(self) -> Array:
-        return candidates_of(self.split, self.subjects, self.enrolled)
+        """The candidate that each usable gallery scan belongs to."""
+        return self.people if self.split.pairs is None else np.arange(len(self.people))
+
+    @cached_property
+    def people(self) -> Array:
+        return np.unique(self.subjects[self.split.gallery[self.enrolled]], return_inverse=True)[1]
+
+    @property
+    def fused(self) -> Array:
+        """(probes, candidates)"""
+        return self.matches.fused if self.split.pairs is None else self.matches.by_scan
+
+    @cached_property
+    def one_to_one(self) -> Array:
+        """The same for verification, where an impostor is a stranger to the gallery."""
+        theirs = self.as_strangers.fused if self.split.pairs is None else self.as_strangers.by_scan
+        return np.where(self.genuine, self.fused, theirs)
 
     @cached_property
     def candidates(self) -> Array:
@@ -72,7 +90,7 @@ class Trial:
 
     def ranks(self, expert: str | None = None) -> Array:
         """Of the probes whose subject has a gallery scan, by one expert or fused."""
-        distances = self.matches.fused
+        distances = self.fused
         if expert is not None:
             values = self.matches.experts.get(expert)
             if values is None:
@@ -82,24 +100,8 @@ class Trial:
 
     def predicted(self) -> Array:
         names, classes = np.unique(self.candidates, return_inverse=True)
-        nearest = nearest_class(class_distances(self.matches.fused, classes))
+        nearest = nearest_class(class_distances(self.fused, classes))
         return np.array([*names, None], dtype=object)[nearest]
-
-    def as_strangers(self) -> Array:
-        """Each probe's nearest fused distance, had its own subject not been enrolled."""
-        nearest = []
-        for rows in np.array_split(np.arange(len(self.genuine)), len(self.genuine) // 256 + 1):
-            own = self.genuine[rows][:, self.labels]
-            others = {n: np.where(own, np.nan, d[rows]) for n, d in self.matches.experts.items()}
-            nearest.append(fuse(self.model, others, self.labels, len(rows)).min(axis=1))
-        return np.concatenate(nearest)
-
-
-def candidates_of(split: Split, subjects: Array, enrolled: Array) -> Array:
-    """The candidate that each usable gallery scan belongs to."""
-    if split.pairs is not None:
-        return np.arange(enrolled.sum())
-    return np.unique(subjects[split.gallery[enrolled]], return_inverse=True)[1]
 
 
 def same_subject(rows: Array, columns: Array) -> Array:

@@ -45,12 +45,12 @@ def _comparisons(trials: Sequence[Trial]) -> tuple[list[Sample], list[Sample]]:
     """A genuine pair that failed is a false rejection. A failed impostor pair earns no credit."""
     genuine, impostor = list[Sample](), list[Sample]()
     for trial, people in zip(trials, _people(trials), strict=True):
-        scored = trial.compared & np.isfinite(trial.matches.fused)
+        scored = trial.compared & np.isfinite(trial.one_to_one)
         for samples, mask in (
             (genuine, scored & trial.genuine),
             (impostor, scored & ~trial.genuine),
         ):
-            samples.append((trial.matches.fused[mask], np.repeat(people, mask.sum(axis=1))))
+            samples.append((trial.one_to_one[mask], np.repeat(people, mask.sum(axis=1))))
         failed = np.repeat(people, trial.mates - (scored & trial.genuine).sum(axis=1))
         genuine.append((np.full(len(failed), np.inf), failed))
     return genuine, impostor
@@ -59,13 +59,13 @@ def _comparisons(trials: Sequence[Trial]) -> tuple[list[Sample], list[Sample]]:
 def open_set(trials: Sequence[Trial]) -> Rates | None:
     """A search counts as right if it accepts the right subject at rank 1.
 
-    Every probe is also a stranger: it is fused again without its own subject's gallery scans.
+    Every probe is also a stranger: it is searched for again without its subject's scans.
     """
     enrolled, strangers = [], []
     for trial, people in zip(trials, _people(trials), strict=True):
-        nearest = trial.matches.fused.min(axis=1)[trial.mated]
+        nearest = trial.fused.min(axis=1)[trial.mated]
         enrolled.append((np.where(trial.ranks() == 1, nearest, np.inf), people[trial.mated]))
-        nearest = trial.as_strangers()
+        nearest = np.where(trial.genuine, np.inf, trial.one_to_one).min(axis=1)
         strangers.append((nearest[np.isfinite(nearest)], people[np.isfinite(nearest)]))
     return _rates(enrolled, strangers)
 

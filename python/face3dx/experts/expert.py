@@ -1,7 +1,7 @@
-"""An expert that turns each face into a template, and compares templates."""
+"""An expert that turns each face into a vector, and compares vectors."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -20,11 +20,36 @@ from face3dx.representations import Representation
 
 
 @dataclass(frozen=True, eq=False)
-class Templates:
-    """One expert's templates. Faces that it cannot describe, as without colour, have no row."""
+class Vectors:
+    """One expert's. Faces that it cannot describe, as without colour, have no row."""
 
     rows: Array
     present: Array  # for each face, whether it has a row
+
+    @classmethod
+    def of(cls, descriptions: Iterable[Array | None], expert: str) -> "Vectors":
+        """Row by row, as they may be read from a file and fill much of the memory."""
+        present: list[bool] = []
+
+        def rows() -> Iterator[Array]:
+            shapes = set()
+            for row in descriptions:
+                present.append(row is not None)
+                if row is not None:
+                    shapes.add(row.shape)
+                    if len(shapes) > 1:
+                        raise InputError(f"the expert {expert} must give one shape for every face")
+                    yield row
+
+        first = next(rest := rows(), None)
+        if first is None:
+            return cls(np.empty((0, 0), np.float32), np.array(present, bool))
+        stacked = np.fromiter(chain([first], rest), np.dtype((first.dtype, first.shape)))
+        return cls(stacked, np.array(present, bool))
+
+    def __getitem__(self, faces: Array) -> "Vectors":
+        present = self.present[faces]
+        return Vectors(self.rows[np.cumsum(self.present)[faces[present]] - 1], present)
 
     def padded(self, shape: tuple[int, ...]) -> Array:
         """A row of this shape for each face, of NaN where there is none."""
@@ -33,13 +58,22 @@ class Templates:
         return rows
 
 
+@dataclass(eq=False)
+class Cohort:
+    """The enrolled scans that show what is usual among a gallery's people."""
+
+    scans: Array
+    labels: Array  # of all enrolled scans
+    computed: dict[Any, Any] = field(default_factory=dict)  # from it, by whoever needs it again
+
+
 @dataclass(frozen=True, eq=False)
 class Expert:
     """A representation, optional features, and a metric.
 
     `representation` is any function from a `Face` to an array, or to None to sit that face out.
     `features` is any scikit-learn transformer; it gets flat rows unless its tags ask for grids.
-    `weight` is the expert's say in fusion; with 0 it is reported but not fused.
+    `weight` is its weight in fusion; with 0 it is reported but not fused.
     """
 
     name: str
@@ -55,6 +89,10 @@ class Expert:
             raise InputError("an expert needs a name, and a function of a Face")
         if not all(hasattr(step, "transform") and hasattr(step, "fit") for step in self.steps):
             raise InputError(f"the features of {self.name} must be a scikit-learn transformer")
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return {self.name: self.weight}
 
     @property
     def steps(self) -> list[Any]:
@@ -94,7 +132,7 @@ class Expert:
         fitted = [clone(step) for step in self.learned_steps]
         if not fitted:
             return fitted
-        described = self._stack(descriptions)
+        described = Vectors.of(descriptions, self.name)
         rows = described.rows
         try:
             for step in fitted:
@@ -116,44 +154,28 @@ class Expert:
                 notes.append(f"{self.name} uses PCA, as LDA needs two scans of someone")
         return notes
 
-    def templates(self, descriptions: Iterable[Array | None], fitted: list[Any]) -> Templates:
-        described = self._stack(descriptions)
+    def vectors(self, descriptions: Iterable[Array | None], fitted: list[Any]) -> Vectors:
+        described = Vectors.of(descriptions, self.name)
         rows = described.rows
         for step in fitted if len(rows) else ():
             rows = np.asarray(step.transform(_input_for(step, rows)), np.float32)
         if self.metric.startswith("sum_") and rows.size and not rows[0].size % 3:
             rows = rows.reshape(len(rows), -1, 3)
-        return Templates(rows, described.present)
+        return Vectors(rows, described.present)
 
-    def distances(self, probes: Templates, gallery: Templates, n_jobs: int | None = 1) -> Array:
-        """(probes, gallery); NaN where either has no template."""
+    def compare(
+        self, probes: Vectors, gallery: Vectors, cohort: Cohort, n_jobs: int | None
+    ) -> dict[str, Array]:
+        """Its distances and any measures of quality, by name."""
+        return {self.name: self.distances(probes, gallery, n_jobs)}
+
+    def distances(self, probes: Vectors, gallery: Vectors, n_jobs: int | None = 1) -> Array:
+        """(probes, gallery); NaN where either has no vector."""
         distances = np.full((len(probes.present), len(gallery.present)), np.nan, np.float32)
         if len(probes.rows) and len(gallery.rows):
             pairs = np.ix_(probes.present, gallery.present)
             distances[pairs] = distance_matrix(probes.rows, gallery.rows, self.metric, n_jobs)
         return distances
-
-    def _stack(self, descriptions: Iterable[Array | None]) -> Templates:
-        """Row by row, as they may be read from a file and fill much of the memory."""
-        present: list[bool] = []
-
-        def rows() -> Iterator[Array]:
-            shapes = set()
-            for row in descriptions:
-                present.append(row is not None)
-                if row is not None:
-                    shapes.add(row.shape)
-                    if len(shapes) > 1:
-                        raise InputError(
-                            f"the expert {self.name} must give one shape for every face"
-                        )
-                    yield row
-
-        first = next(rest := rows(), None)
-        if first is None:
-            return Templates(np.empty((0, 0), np.float32), np.array(present, bool))
-        stacked = np.fromiter(chain([first], rest), np.dtype((np.float32, first.shape)))
-        return Templates(stacked, np.array(present, bool))
 
 
 def _input_for(step: Any, rows: Array) -> Array:

@@ -42,10 +42,6 @@ class LinearStep(TransformerMixin, BaseEstimator):
         self.matrix_ = self._learn(rows - self.mean_, labels).astype(rows.dtype, copy=False)
         return self
 
-    @property
-    def n_features_out_(self) -> int:
-        return self.matrix_.shape[1]
-
     def _learn(self, centred: Array, labels: Array) -> Array:
         raise NotImplementedError
 

@@ -1,129 +1,250 @@
-"""How unlikely a stranger is to come as near as a candidate did.
+"""From a pair's distances and quality to the chance that a stranger comes as near.
 
-A probe's distances to known strangers show what chance gives for that very probe, whatever its
-noise, pose or colour. Pairs of different people then show how often a lead over them is luck.
+A z here is in deviations of impostor pairs, and is higher for the same person. A score is −log10
+of the false-match rate at which one pair would just match.
 """
 
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from math import prod
+from typing import Any, Self
+
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import expit, log_ndtr
 
 from face3dx.arrays import Array
+from face3dx.fusion.normalizers import z_score
+from face3dx.fusion.opinions import evidence
+from face3dx.fusion.ranking import class_sums
 
-FEWEST_STRANGERS = 2
-QUORUM = 0.6  # of the strangers, that an expert must have an opinion on to be heard
-NEAR_ZERO = 0.1  # of an expert's usual distance; keeps its logarithm finite
-LEAST_SPREAD = 0.03  # of those logarithms; a few strangers can agree by accident
-PRIOR_STRANGERS = 20  # the pairs' spread counts as much as this many of the probe's own strangers
-OVERFIT = 2.5  # how much more a probe's distances vary than those that an expert was fitted to
-CONVICTION = 0.5  # how much more than its lead a sure expert counts, as in the rule EVIDENCE
-NO_STRANGER, SAME_FACE = 3.5, 5.5  # leads that say a stranger may be, or is, the same person
-TAIL = 2  # leads for each person, or 1% of all, to which the tail is fitted
-MARGIN, FEW_MARGIN = 0.05, 0.2  # widen the tail; the second, over the root of the number of people
+NEAR_ZERO = 1e-3  # keeps the logarithm of a distance finite
+LEAST_SIGMA = 0.03  # of such logarithms; a few impostors can agree by accident
+# For T-norm: how many people the prior's mean and its sigma are worth, and the z beyond which one
+# of the cohort may be the probe's own subject.
+PRIOR_MEAN_PEOPLE, PRIOR_SIGMA_PEOPLE, SUSPECT = 4, 20, 3.0
+MARGIN, SKEW = 0.8, 0.05  # for experts of which nothing is known; more than real scans ask
+TIE_BREAK = 0.01
+SAME_SENSOR = 1.4  # the factor by which one sensor's noise and spacing stray from their usual
+FALLBACK = 0.1  # the chance that only the last regression holds, as when the light has changed
 
-FAR, FAR_MARGIN = 3.3, 0.03  # real tails are heavier: a margin for each deviation beyond the pairs
+Inputs = Mapping[str, Array]  # by name, all of one shape; NaN where there is none
 
 
-class Calibration:
-    """From the (experts, people, people) distances between one scan of each of some people.
+def inputs_of(measures: Inputs, distances: Container[str]) -> dict[str, Array]:
+    """The logarithms of the distances, and the qualities as they are."""
+    return {
+        n: np.log(values + NEAR_ZERO) if n in distances else values
+        for n, values in measures.items()
+    }
 
-    The first `fitted` experts learned from these very people, and have spaced them more evenly
-    than they will any probe.
-    """
 
-    def __init__(self, pairs: Array, weights: Array, fitted: int = 0) -> None:
-        self.people, self._weights = pairs.shape[1], weights
-        self._rows = np.where(np.eye(self.people, dtype=bool), np.nan, pairs)
-        self._widths: dict[bytes, float] = {}
-        usual = _mean(self._rows.reshape(len(pairs), -1))
-        self._offsets = NEAR_ZERO * np.where(usual > 0, usual, 1)
-        logs = np.log(self._rows + self._offsets[:, None])
-        squares = ((logs - _mean(logs)) ** 2).reshape(len(pairs), -1)
-        self._usual, spreads = _mean(logs.reshape(len(pairs), -1)), _mean(squares)
-        for _ in range(2):  # without twins
-            spreads = _mean(np.where(squares < 16 * spreads, squares, np.nan))
-        self._variances = spreads if self.people > FEWEST_STRANGERS + 1 else np.nan * spreads
-        self._for_probes = self._variances.copy()
-        self._for_probes[:fitted] *= OVERFIT
+@dataclass(frozen=True)
+class Regression:
+    """Log odds that are linear in its terms. A term is an input, or a product such as "a*b"."""
 
-    def leads(self, distances: Array, is_stranger: Array) -> Array:
-        """By how many deviations each column of a probe's (experts, scans) beats the strangers.
+    weights: Mapping[str, float]
+    bias: float = 0.0
+    mean: float = 0.0  # of the impostors' log odds
+    sigma: float = 1.0
+    margin: float = MARGIN  # the mean z that strangers are taken to have, until a cohort shows it
 
-        A column that is one of them is measured against the rest. NaN if there are too few.
-        """
-        return self._among_strangers(distances, is_stranger, self._for_probes)
+    @property
+    def needs(self) -> set[str]:
+        return {name for term in self.weights for name in term.split("*")}
 
-    def _among_strangers(self, distances: Array, is_stranger: Array, usual: Array) -> Array:
-        leads = self._leads(distances, is_stranger, usual)
-        # The probe's own subject, or a twin, would pass for a wide spread among the strangers.
-        sure = is_stranger & ~(leads > NO_STRANGER)
-        return leads if sure.sum() == is_stranger.sum() else self._leads(distances, sure, usual)
+    def terms(self, inputs: Inputs) -> Array:
+        return np.stack([prod(inputs[n] for n in term.split("*")) for term in self.weights], -1)
 
-    def foreignness(self, distances: Array) -> float:
-        """By how many deviations a face is further from these people than is usual among them."""
-        logs = _mean(np.log(distances + self._offsets))
-        shifts = ((logs - self._usual) / np.sqrt(self._variances + LEAST_SPREAD**2))[:, 0]
-        say = self._weights * np.isfinite(shifts)
-        return float(np.nan_to_num(shifts) @ say / say.sum()) if say.any() else np.inf
+    def __call__(self, inputs: Inputs) -> Array:
+        odds = self.terms(inputs) @ np.array([*self.weights.values()]) + self.bias
+        return (odds - self.mean) / self.sigma
 
-    def width(self, heard: Array) -> float:
-        """Strangers' leads by these experts fall off as a normal law with this deviation does."""
-        if (key := heard.tobytes()) not in self._widths:
-            margin = 1 + MARGIN + FEW_MARGIN / max(self.people, 1) ** 0.5
-            self._widths[key] = margin * self._fitted_width(heard)
-        return self._widths[key]
-
-    def _fitted_width(self, heard: Array) -> float:
-        rows = np.where(heard[:, None, None], self._rows, np.nan).swapaxes(0, 1)
-        each = [self._among_strangers(r, np.isfinite(r).any(axis=0), self._variances) for r in rows]
-        leads = np.ravel(each)
-        leads = np.sort(leads[leads < SAME_FACE])[::-1]
-        top = leads[: min(len(leads) // 8, max(TAIL * self.people, len(leads) // 100))]
-        if len(top) < max(1, TAIL * self.people):
-            return 1.0  # too few to show a tail, so it is taken to be that of one expert
-        expected = -ndtri((np.arange(len(top)) + 0.5) / len(leads))
-        return float(top @ expected / (expected @ expected))
-
-    def _leads(self, distances: Array, is_stranger: Array, usual: Array) -> Array:
-        """`usual` is each expert's variance in the pairs."""
-        logs = np.log(distances + self._offsets, dtype=np.float64)
-        counted = np.isfinite(logs) & is_stranger
-        own = np.where(counted, logs, 0)
-        count = counted.sum(axis=1, keepdims=True) - counted
-        heard = np.isfinite(logs) & (
-            count >= np.maximum(FEWEST_STRANGERS, QUORUM * (is_stranger.sum() - 1))
+    def fitted(self, inputs: Inputs, genuine: Array, shares: Array, ridge: float) -> Self:
+        """Logistic regression by Newton's method, with a Gaussian prior about these weights."""
+        terms = self.terms(inputs).astype(float)
+        centre, scale = terms.mean(axis=0), terms.std(axis=0) + 1e-6
+        rows = np.column_stack([(terms - centre) / scale, np.ones(len(terms))])
+        prior = np.append(np.array([*self.weights.values()]) * scale, 0)
+        penalty = np.append(np.full(len(scale), ridge), 1e-6)
+        weights = np.zeros(len(prior))
+        for _ in range(100):
+            chances = expit(rows @ weights)
+            slope = rows.T @ (shares * (chances - genuine)) + penalty * (weights - prior)
+            hessian = (rows.T * (shares * chances * (1 - chances))) @ rows + np.diag(penalty)
+            step = np.linalg.solve(hessian, slope)
+            weights -= step / max(1, np.abs(step).max())
+            if np.abs(step).max() < 1e-6:
+                break
+        odds, theirs = (rows @ weights)[~genuine], shares[~genuine]
+        mean, raw = np.average(odds, weights=theirs), weights[:-1] / scale
+        return replace(
+            self,
+            weights=dict(zip(self.weights, raw.tolist(), strict=True)),
+            bias=float(weights[-1] - raw @ centre),
+            mean=float(mean),
+            sigma=float(np.average((odds - mean) ** 2, weights=theirs) ** 0.5),
         )
-        count = np.maximum(count, FEWEST_STRANGERS)
-        means = (own.sum(axis=1, keepdims=True) - own) / count
-        scatter = (own**2).sum(axis=1, keepdims=True) - own**2 - count * means**2
-        prior = PRIOR_STRANGERS * np.isfinite(usual)
-        variances = (scatter + prior * np.nan_to_num(usual)) / (count - 1 + prior)
-        z = (means - logs) / np.sqrt(np.maximum(variances, LEAST_SPREAD**2) * (1 + 1 / count))
-
-        say = self._weights[:, None] * heard
-        evidence = np.where(heard, z + CONVICTION * np.maximum(z - 1, 0) ** 2, 0)
-        fused = (say * evidence).sum(axis=0) / np.where(say.any(axis=0), say.sum(axis=0), np.nan)
-        # Back to deviations: the lead that, from every expert, would give this evidence.
-        beyond = (np.sqrt(1 + 4 * CONVICTION * np.maximum(fused - 1, 0)) - 1) / (2 * CONVICTION)
-        return np.minimum(fused, 1) + beyond
 
 
-def _mean(values: Array) -> Array:
-    """Of what is known along the last axis, which is kept."""
-    known = np.isfinite(values)
-    count = known.sum(axis=-1, keepdims=True)
-    return np.where(known, values, 0).sum(axis=-1, keepdims=True) / np.where(count, count, np.nan)
+@dataclass(frozen=True, eq=False)
+class Impostors:
+    """The inputs of pairs of different people, for experts that no regression knows."""
+
+    names: Sequence[str]
+    means: Array
+    covariance: Array
+    people: int
+
+    @classmethod
+    def of(cls, inputs: Inputs, people: int) -> Self:
+        known = {name: v for name, v in inputs.items() if np.isfinite(v).sum() > 1}
+        values = np.array([*known.values()], float).reshape(len(known), -1 if known else 0)
+        valid = 1.0 * np.isfinite(values)
+        means = np.nansum(values, axis=1) / valid.sum(axis=1)
+        centred = np.nan_to_num(values - means[:, None])
+        covariance = centred @ centred.T / np.maximum(valid @ valid.T - 1, 1)
+        return cls(list(known), means, covariance + LEAST_SIGMA**2 * np.eye(len(known)), people)
+
+    @classmethod
+    def among(cls, distances: Inputs, people: int) -> Self:
+        """From the lower triangles of matrices over one scan of each."""
+        pairs = np.tri(people, k=-1, dtype=bool)
+        return cls.of(inputs_of({n: d[pairs] for n, d in distances.items()}, distances), people)
+
+    def __call__(self, inputs: Inputs, weights: Mapping[str, float]) -> tuple[Array, Array]:
+        """The z of the weighted sum of the experts' z, and the weight of those that took part."""
+        absent = np.nan * next(iter(inputs.values()))
+        values = np.stack([inputs.get(name, absent) for name in self.names], axis=-1)
+        valid = np.isfinite(values) * np.array([weights.get(name, 0) for name in self.names])
+        scaled = valid / np.sqrt(np.diag(self.covariance))
+        sigma = np.sqrt((scaled @ self.covariance * scaled).sum(axis=-1).clip(1e-12))
+        return np.nansum(scaled * (self.means - values), axis=-1) / sigma, valid.sum(axis=-1)
 
 
-def threshold(rate: float, comparisons: int) -> float:
-    """The score, a lead over its width, that so many strangers reach with at most this chance."""
-    normal = float(-ndtri(rate / comparisons))
-    return normal * (1 + FAR_MARGIN * max(0, normal - FAR))
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """The fusion rule that gives scores. The first regression that has its inputs counts most."""
+
+    regressions: Sequence[Regression] = ()
+    least: Mapping[str, float] = field(default_factory=dict)  # quality that a score takes
+    pairs: int = 0  # of different people, that it was checked on
+    skew: float = SKEW  # of the impostors' tail: z = t + skew·t², for a normal t
+    impostors: Impostors | None = None
+    # Far below the threshold, it is the experts that stand out for this probe that rank best.
+    ranking: Mapping[str, float] = field(default_factory=dict)  # their evidence's weight beside z
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> Self:
+        impostors = fields.get("impostors") and Impostors(**fields["impostors"])
+        regressions = [Regression(**regression) for regression in fields["regressions"]]
+        return cls(**{**fields, "regressions": regressions, "impostors": impostors})
+
+    @property
+    def needs(self) -> set[str]:
+        return {name for regression in self.regressions for name in regression.needs}
+
+    def unknown(self, weights: Mapping[str, float]) -> list[str]:
+        return [name for name, weight in weights.items() if weight and name not in self.needs]
+
+    def known_weight(self, weights: Mapping[str, float]) -> float:
+        return sum(weight for name, weight in weights.items() if name in self.needs)
+
+    def is_enough(self, inputs: Inputs) -> Array:
+        enough = np.ones(next(iter(inputs.values())).shape, bool)
+        for name in self.least.keys() & inputs.keys():
+            enough &= inputs[name] >= self.least[name]
+        return enough
+
+    def __call__(
+        self, inputs: Inputs, weights: Mapping[str, float], cohort: Array, shares: Array
+    ) -> Array:
+        """The scores of (probes, scans), given the scans that are the cohort, and their shares."""
+        z = t_norm(*self.z(inputs, weights), cohort, shares)
+        if self.ranking:
+            terms = evidence_of(inputs, [*self.ranking], np.isfinite(z))
+            share = self.known_weight(weights) / sum(weights.values())
+            z = in_order_of(z + share * terms @ [*self.ranking.values()], z)
+        normal = 2 * z / (1 + np.sqrt(1 + 4 * self.skew * np.maximum(z, 0)))
+        return -log_ndtr(-normal) / np.log(10)
+
+    def z(self, inputs: Inputs, weights: Mapping[str, float]) -> tuple[Array, Array]:
+        """And its margin. Unknown experts join by their weights: a mean is safer than its parts."""
+        z = np.full(next(iter(inputs.values())).shape, np.nan)
+        margin, last = np.full(z.shape, MARGIN), None
+        for regression in (r for r in reversed(self.regressions) if r.needs <= inputs.keys()):
+            own, sigma = regression(inputs), regression.sigma
+            valid, last = np.isfinite(own), own if last is None else last
+            odds = sigma * own[valid] + np.log(1 - FALLBACK), sigma * last[valid] + np.log(FALLBACK)
+            z[valid], margin[valid] = np.logaddexp(*odds) / sigma, regression.margin
+        z[~self.is_enough(inputs)] = np.nan
+        if self.impostors is None or not self.impostors.names:
+            return z, margin
+        theirs, weight = self.impostors(inputs, weights)
+        if not self.regressions:
+            return np.where(weight > 0, theirs, np.nan), margin
+        known = self.known_weight(weights)
+        return (known * z + weight * theirs) / (known + weight), margin
 
 
-def lowest_rate(people: int) -> float:
-    """Three errors among their comparisons with each other, the least that those could show."""
-    return min(1.0, 3 / max(people * (people - 1), 1))
+def cohort_shares(cohort: Array, labels: Array, sensors: Array) -> Array:
+    """(cohort, scans): each person counts once, but not for their own scans (leave-one-out), and
+    hardly for those of another sensor (HT-norm), since to be far from these proves nothing.
+    """
+    members = labels[cohort, None]
+    apart = np.log(sensors[cohort, None] / sensors) / np.log(SAME_SENSOR**2)
+    alike = np.exp(-(np.vecdot(apart, apart) ** 2))
+    return alike * (members != labels) / (members == members.T).sum(axis=1, keepdims=True)
 
 
-def people_needed(rate: float) -> int:
-    return int(np.ceil(0.5 + np.sqrt(0.25 + 3 / rate)))
+def t_norm(z: Array, margin: Array, cohort: Array, shares: Array) -> Array:
+    """Against each probe's z on the cohort's scans.
+
+    Their mean and sigma are shrunk towards a cautious prior, so a cohort may be of any size. It can
+    raise the bar or wear the margin down, but no more: it may be of people unlike these two.
+    """
+    valid, theirs = np.isfinite(z[:, cohort]), np.nan_to_num(z[:, cohort]).clip(None, SUSPECT)
+    people, total, squares = ((v[:, None] @ shares)[:, 0] for v in (valid, theirs, theirs**2))
+    mean = (total.clip(0) + PRIOR_MEAN_PEOPLE * margin) / (people + PRIOR_MEAN_PEOPLE)
+    scatter = squares - total**2 / np.maximum(people, 1e-9)
+    variance = (scatter + PRIOR_SIGMA_PEOPLE) / (np.maximum(people - 1, 0) + PRIOR_SIGMA_PEOPLE)
+    return (z - mean) / np.sqrt(np.maximum(variance, 1))
+
+
+def evidence_of(inputs: Inputs, names: Sequence[str], compared: Array) -> Array:
+    """(probes, scans, names): each expert's, by its z score among the compared scans."""
+    logs = np.array([np.where(compared, inputs.get(name, np.nan), np.nan) for name in names])
+    return np.moveaxis(np.nan_to_num(-evidence(z_score(logs))), 0, -1)
+
+
+def in_order_of(ranking: Array, z: Array) -> Array:
+    """Each z lowered to below all that rank before it. None is raised, so the rate still holds."""
+    order, lowered = np.argsort(-ranking, axis=1, kind="stable"), np.empty(z.shape)
+    slack = TIE_BREAK * ranking
+    least = np.minimum.accumulate(np.take_along_axis(z - slack, order, axis=1), axis=1)
+    np.put_along_axis(lowered, order, least, axis=1)
+    return lowered + slack
+
+
+def combined(scores: Array, weights: Array, labels: Array) -> Array:
+    """For each label along the last axis, the score of the weighted harmonic mean of the chances.
+
+    That mean is itself such a chance, however alike the scans are (Wilson, 2019), and a poor scan
+    costs the others no more than its share of the weight. NaN adds nothing.
+    """
+    shares = weights / np.bincount(labels, weights)[labels]
+    odds = class_sums(shares * 10 ** np.minimum(scores, 300), labels)
+    return np.log10(odds)
+
+
+def threshold(rate: float, people: Any) -> Any:
+    """Bonferroni over the people searched, each of whom is a chance to err."""
+    return np.log10(np.maximum(people, 1) / rate)
+
+
+def pairs_among(people: int) -> int:
+    return people * (people - 1) // 2
+
+
+def lowest_rate(pairs: int) -> float:
+    """The rule of three: the least that so many impostor pairs could show."""
+    return min(1.0, 3 / max(pairs, 1))

@@ -7,22 +7,22 @@ import numpy as np
 
 from face3dx.arrays import Array, median_of
 
-FEW_PRIZES = 16
+FEW_PLACES = 16
 PRODUCT_FLOOR = 1e-3  # a probe's normalised distance may fall below 0
 
 
-def earned(distances: Array, prizes: Array) -> Array:
-    """What each of (probes, candidates) gets, if the nearest gets prizes[0], and so on."""
+def earned(distances: Array, rank_points: Array) -> Array:
+    """What each of (probes, candidates) gets, if the nearest gets rank_points[0], and so on."""
     known = ~np.isnan(distances)
     filled = np.where(known, distances, np.inf)
-    totals = np.r_[0, np.cumsum(prizes)]
+    totals = np.r_[0, np.cumsum(rank_points)]
 
     def share(nearer: Array, not_further: Array) -> Array:
         won = totals.take(not_further, mode="clip") - totals.take(nearer, mode="clip")
         return won / (not_further - nearer)
 
     gains = np.zeros(distances.shape)
-    if len(prizes) > FEW_PRIZES:
+    if len(rank_points) > FEW_PLACES:
         order = np.argsort(filled)
         ordered, places = np.take_along_axis(filled, order, 1), np.arange(filled.shape[1])
         starts = np.c_[np.ones(len(filled), bool), ordered[:, 1:] != ordered[:, :-1]]  # of ties
@@ -30,7 +30,7 @@ def earned(distances: Array, prizes: Array) -> Array:
         further = np.maximum.accumulate(np.roll(starts, -1, axis=1)[:, ::-1] * places, axis=1)
         np.put_along_axis(gains, order, share(nearer, len(places) - further[:, ::-1]), 1)
     else:  # only the leaders need a place
-        last = min(len(prizes), filled.shape[1]) - 1
+        last = min(len(rank_points), filled.shape[1]) - 1
         leaders = np.partition(filled, last)[:, : last + 1]
         placed = filled <= leaders[:, -1:]
         rows, values = np.nonzero(placed)[0], filled[placed][:, None]
@@ -56,7 +56,7 @@ def logarithms(distances: Array) -> Array:
 
 
 def evidence(z: Array) -> Array:
-    """The log odds of a match grow with the square of its lead over the strangers, so an expert
+    """The log odds of a match grow with the square of its z among the impostors, so an expert
     that cannot tell these scans apart says little. The first deviation is what chance gives.
     """
     return 0.2 * z - np.minimum(z + 1, 0) ** 2

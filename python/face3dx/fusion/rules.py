@@ -62,15 +62,15 @@ class Fusion:
 
     def pool(self, opinions: Array, weights: ArrayLike | None = None) -> Array:
         """Weights apply to the rules that add; in the others, only a weight of 0 matters."""
-        say = np.ones(len(opinions)) if weights is None else as_numbers(weights, "weights")
-        if say.shape != (len(opinions),) or not (say >= 0).all() or not say.any():
+        shares = np.ones(len(opinions)) if weights is None else as_numbers(weights, "weights")
+        if shares.shape != (len(opinions),) or not (shares >= 0).all() or not shares.any():
             raise InputError("there must be one weight for each expert, and one above 0")
-        voices = [(opinions[expert], say[expert]) for expert in np.flatnonzero(say)]
-        fused = RULES[self.rule][1](voices)
+        weighted = [(opinions[expert], shares[expert]) for expert in np.flatnonzero(shares)]
+        fused = RULES[self.rule][1](weighted)
         return np.where(np.isnan(fused), np.inf, fused)
 
 
-Voices = list[tuple[Array, float]]
+Weighted = list[tuple[Array, float]]
 
 
 def _distances(fusion: Fusion, distances: Array, labels: Array) -> Array:
@@ -85,10 +85,10 @@ def _evidence(fusion: Fusion, distances: Array, labels: Array) -> Array:
     return evidence(class_distances(distances, labels))
 
 
-def _earned(fusion: Fusion, distances: Array, labels: Array, prizes: Array) -> Array:
+def _earned(fusion: Fusion, distances: Array, labels: Array, rank_points: Array) -> Array:
     if fusion.instances:
-        return class_sums(earned(distances, prizes), labels)
-    return earned(class_distances(distances, labels), prizes)
+        return class_sums(earned(distances, rank_points), labels)
+    return earned(class_distances(distances, labels), rank_points)
 
 
 def _ranks(fusion: Fusion, distances: Array, labels: Array) -> Array:
@@ -108,8 +108,8 @@ def _combination_set(fusion: Fusion, distances: Array, labels: Array) -> Array:
 
 def _first_choice_then_next(fusion: Fusion, distances: Array, labels: Array) -> Array:
     """Second places count only between equal first places, and so on."""
-    prizes = 2.0 ** (-6 * np.arange(min(fusion.top or 1, len(labels))))
-    return -_earned(fusion, distances, labels, prizes)
+    rank_points = 2.0 ** (-6 * np.arange(min(fusion.top or 1, len(labels))))
+    return -_earned(fusion, distances, labels, rank_points)
 
 
 def _vote_and_confidence(fusion: Fusion, distances: Array, labels: Array) -> Array:
@@ -121,37 +121,40 @@ def _confidence(fusion: Fusion, distances: Array, labels: Array) -> Array:
     return -_vote_and_confidence(fusion, distances, labels)[1]
 
 
-def _mean(voices: Voices) -> Array:
+def _mean(weighted: Weighted) -> Array:
     """It ranks as the sum does, but stays fair when an expert sits out."""
-    total, say = np.zeros(voices[0][0].shape), np.zeros(())
-    for opinion, weight in voices:
+    total, weights = np.zeros(weighted[0][0].shape), np.zeros(())
+    for opinion, weight in weighted:
         silent = np.isnan(opinion)
         if silent.any():
-            total, say = total + weight * np.where(silent, 0, opinion), say + weight * ~silent
+            total, weights = (
+                total + weight * np.where(silent, 0, opinion),
+                weights + weight * ~silent,
+            )
         else:
             total += opinion if weight == 1 else weight * opinion
-            say = say + weight
-    return total / np.where(say > 0, say, np.nan)
+            weights = weights + weight
+    return total / np.where(weights > 0, weights, np.nan)
 
 
-def _least(voices: Voices) -> Array:
-    return np.fmin.reduce([opinion for opinion, _ in voices])
+def _least(weighted: Weighted) -> Array:
+    return np.fmin.reduce([opinion for opinion, _ in weighted])
 
 
-def _greatest(voices: Voices) -> Array:
-    return np.fmax.reduce([opinion for opinion, _ in voices])
+def _greatest(weighted: Weighted) -> Array:
+    return np.fmax.reduce([opinion for opinion, _ in weighted])
 
 
-def _median(voices: Voices) -> Array:
-    return median_of(np.sort(np.stack([opinion for opinion, _ in voices], axis=-1)))
+def _median(weighted: Weighted) -> Array:
+    return median_of(np.sort(np.stack([opinion for opinion, _ in weighted], axis=-1)))
 
 
-def _votes_then_confidence(voices: Voices) -> Array:
-    votes, confidences = _mean(voices)
+def _votes_then_confidence(weighted: Weighted) -> Array:
+    votes, confidences = _mean(weighted)
     return -votes - TIE_BREAK * confidences / np.where(votes > 0, votes, 1)
 
 
-RULES: dict[str, tuple[Callable[[Fusion, Array, Array], Array], Callable[[Voices], Array]]] = {
+RULES: dict[str, tuple[Callable[[Fusion, Array, Array], Array], Callable[[Weighted], Array]]] = {
     "EVIDENCE": (_evidence, _mean),
     # 2008, section VI
     "MIN": (_distances, _least),

@@ -1,9 +1,9 @@
 """Enrolled people on disk, and decisions about probes at a set false-match rate."""
 
 from face3dx.errors import RefusedError
-from face3dx.gallery.decisions import Candidate, Decision, Result
 from face3dx.gallery.enrolment import EnrolledScan, Enrolment
 from face3dx.gallery.gallery import Gallery
+from face3dx.matching import Candidate, Decision, Result
 
 __all__ = [
     "Candidate",

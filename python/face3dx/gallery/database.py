@@ -12,24 +12,31 @@ from face3dx.files import check_format, reading
 from face3dx.gallery.journal import discard_foreign_journal, next_serial, set_serial
 
 APPLICATION_ID = int.from_bytes(b"f3dx")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PAGE = 4096  # bytes
 LONGEST_WAIT, NAP = 600.0, 0.1  # seconds; SQLite's own wait cannot be interrupted, so it is short
 RESTORE = "`face3dx restore` puts a backup in its place."
 
 SCHEMA = (
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    # `code`, every blob but a region, and the pairs are a cache, which a rebuild makes again.
+    # `code`, and every blob but a region or a given model, are a cache that a rebuild makes again.
     "CREATE TABLE scans (id INTEGER PRIMARY KEY AUTOINCREMENT, subject TEXT NOT NULL,"
     " digest BLOB NOT NULL, details TEXT NOT NULL, noise REAL NOT NULL, spacing REAL NOT NULL,"
     " coverage REAL NOT NULL, code BLOB NOT NULL)",
     "CREATE INDEX scans_by_subject ON scans (subject)",
     "CREATE TABLE blobs (owner INTEGER NOT NULL, kind TEXT NOT NULL, padding BLOB NOT NULL,"
     " data BLOB NOT NULL, UNIQUE (owner, kind))",
-    "CREATE TABLE pairs (later INTEGER, earlier INTEGER, distances BLOB NOT NULL,"
-    " PRIMARY KEY (later, earlier)) WITHOUT ROWID",
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+# At the first write to format 1. Its cache is of no more use, and holds what its people taught.
+UPGRADE = (
+    "DROP TABLE pairs",
+    "DELETE FROM blobs WHERE kind != 'region' AND"
+    " (owner > 0 OR (SELECT value FROM settings WHERE name = 'model') = 'null')",
+    "DELETE FROM settings WHERE name IN ('cohort', 'descriptions')",
+    "UPDATE scans SET code = x''",
+    SCHEMA[-1],
 )
 
 
@@ -73,9 +80,11 @@ def transaction(
             connection.execute("PRAGMA trusted_schema = OFF")
             _patiently(connection, "BEGIN IMMEDIATE" if write else "BEGIN")
             serial = next_serial(connection) if write else None
-            _check_or_make(connection, path, write)
+            version = _check_or_make(connection, path, write)
             if write and commit:  # first, so that the journal starts with the first page
                 set_serial(connection, serial)
+                for statement in UPGRADE if version == 1 else ():
+                    connection.execute(statement)
             yield connection
             if write and commit:  # again, as a new table counts it up too
                 set_serial(connection, serial)
@@ -94,7 +103,8 @@ def _patiently(connection: sqlite3.Connection, statement: str) -> sqlite3.Cursor
                 raise
 
 
-def _check_or_make(connection: sqlite3.Connection, path: Path, write: bool) -> None:
+def _check_or_make(connection: sqlite3.Connection, path: Path, write: bool) -> int:
+    """Gives the format that it was found in."""
     (tables,) = _patiently(connection, "SELECT count(*) FROM sqlite_master").fetchone()
     (application,) = connection.execute("PRAGMA application_id").fetchone()
     (version,) = connection.execute("PRAGMA user_version").fetchone()
@@ -107,6 +117,7 @@ def _check_or_make(connection: sqlite3.Connection, path: Path, write: bool) -> N
         raise InputError("is not a face3dx gallery").about(path)
     with reading(path):
         check_format(version, FORMAT_VERSION)
+    return version
 
 
 def _explain(error: sqlite3.Error) -> InputError:

@@ -7,23 +7,19 @@ from pathlib import Path
 import numpy as np
 
 from face3dx.errors import RefusedError
-from face3dx.fusion.calibration import NO_STRANGER
-from face3dx.gallery.records import DescribedScan, digest_of, face_in, region_arrays
-from face3dx.gallery.search import FULL_VIEW, compare_with
-from face3dx.gallery.shortlist import nearest
-from face3dx.gallery.store import Store
+from face3dx.fusion.calibration import lowest_rate, threshold
+from face3dx.gallery.records import put_region, put_template
 from face3dx.gallery.view import View
-from face3dx.recognition import Model
-from face3dx.recognition.samples import templates_of
-from face3dx.registration import Quality, Region, cut_out
+from face3dx.matching import Matcher, Template
+from face3dx.matching.decisions import attempt
+from face3dx.matching.template import face_in
+from face3dx.registration import Face, Quality, Region, cleaned, crop_of, cut_out
 from face3dx.scans import ScanLike, as_scan
 
 # The poorest scan that is enrolled. Lengths are in millimetres.
 LEAST_COVERAGE, MOST_NOISE, WIDEST_SPACING, WORST_FIT = 0.4, 2.5, 6.5, 8.5
-# A new scan is somebody else's if its subject is this many deviations behind another person.
-BEHIND, BEHIND_IN_PART = 0.3, 1.2
-SAME_FACE, FEWEST_STRANGERS = 4.0, 6  # for a warning
-RIVALS = 6  # the likeliest scans, which a new one is checked against
+# A further scan must fit its subject's as well as only this share of strangers would.
+PLAUSIBLE = 0.05
 
 
 @dataclass(frozen=True)
@@ -49,18 +45,18 @@ class Applicant:
     """All that can be done for a scan before the gallery is locked."""
 
     region: Region
-    digest: bytes
     quality: Quality
-    described: DescribedScan
+    template: Template
 
     @classmethod
-    def of(cls, source: ScanLike, model: Model) -> "Applicant":
-        scan = as_scan(source)
-        region = cut_out(scan)
-        face = face_in(region, model.average)
+    def of(cls, source: ScanLike | Face, matcher: Matcher) -> "Applicant":
+        region = crop_of(source) if isinstance(source, Face) else cut_out(as_scan(source))
+        face = face_in(
+            source if isinstance(source, Face) else cleaned(region), matcher.model.average
+        )
         if faults := _faults(face.quality, face.spacing):
-            raise RefusedError(f"too poor to enrol: {'; '.join(faults)}").about(scan.name)
-        return cls(region, digest_of(scan), face.quality, DescribedScan.of(face, model.preset))
+            raise RefusedError(f"too poor to enrol: {'; '.join(faults)}").about(region.name)
+        return cls(region, face.quality, matcher.extract(face))
 
 
 def _faults(quality: Quality, spacing: float) -> list[str]:
@@ -85,55 +81,57 @@ def _faults(quality: Quality, spacing: float) -> list[str]:
     return [message for fails, message in checks if fails]
 
 
+def scores_of(view: View, applicant: Applicant) -> dict[str, float]:
+    """For the subjects that a search for it compares in full."""
+    if not view.rows:
+        return {}
+    scores = attempt(view.matcher, [applicant.template], view.enrolled).scores[0]
+    return {view.subjects[label]: scores[label] for label in np.flatnonzero(np.isfinite(scores))}
+
+
 def check_identity(
-    view: View, store: Store, subject: str, applicant: Applicant, force: bool
+    view: View, subject: str, applicant: Applicant, rate: float, force: bool
 ) -> list[str]:
     """Refuses somebody else's scan unless it is forced, and gives warnings."""
-    if not view.ids:
-        return []
-    frames, own = [view.probe(applicant.described)], view.scans_of.get(subject, [])
-    found = compare_with(view, store, frames, [*own, *nearest(view, frames, RIVALS)], rough=True)
-    others: dict[str, float] = {}  # each subject's best lead
-    for scan, lead in zip(found.scans, found.leads.tolist(), strict=True):
-        name = view.rows[scan].subject
-        others[name] = float(np.fmax(lead, others.get(name, np.nan)))
-    best = others.pop(subject, np.nan)
-    if own and not force:
-        rival = max(others, key=others.__getitem__, default="")
-        behind = others.get(rival, -np.inf) - best
-        seen = min(applicant.quality.coverage, max(view.rows[scan].coverage for scan in own))
-        allowed = BEHIND if seen > FULL_VIEW else BEHIND_IN_PART
-        if best < 0 or (best < NO_STRANGER and behind > allowed):
-            instead = f", and does look like {rival}" if best + behind > SAME_FACE else ""
-            message = f"it does not look like {subject}{instead}. If it is, enrol it with force."
-            raise RefusedError(message).about(applicant.region.name)
-
-    alike = {view.rows[scan].subject for scan in view.scans_with(applicant.digest)}
-    if len(found.sensors) >= FEWEST_STRANGERS:
-        same = SAME_FACE * (1 + 5 / len(found.sensors))  # a few strangers say less
-        alike |= {name for name, lead in others.items() if lead > same}
+    alike = {row.subject for row in view.by_digest.get(applicant.region.digest, ())}
+    if view.rows and lowest_rate(view.matcher.calibration(view.enrolled).pairs) <= PLAUSIBLE:
+        scores = scores_of(view, applicant)
+        needed = threshold(rate, view.enrolled.people)
+        rivals = {name: s for name, s in scores.items() if s >= needed and name != subject}
+        if subject in view.labels and not force:
+            if (own := scores.get(subject)) is None:
+                allowed = view.enrolled.labels == view.labels[subject]
+                own = attempt(view.matcher, [applicant.template], view.enrolled, allowed).scores[
+                    0, view.labels[subject]
+                ]
+            if not own >= max([threshold(PLAUSIBLE, 1), *rivals.values()]):
+                raise _unlike(subject, own, rivals).about(applicant.region.name)
+        alike |= rivals.keys()
     return [f"{subject} looks like {name}, who is enrolled too" for name in sorted(alike)]
 
 
-def add(view: View, store: Store, subject: str, applicant: Applicant) -> int:
-    region, described = applicant.region, applicant.described
+def _unlike(subject: str, score: float, rivals: dict[str, float]) -> RefusedError:
+    fault = (
+        "shares too little of the face with the scans of"
+        if np.isnan(score)
+        else "does not look like"
+    )
+    instead = f", and does look like {max(rivals, key=rivals.__getitem__)}" if rivals else ""
+    return RefusedError(f"it {fault} {subject}{instead}. If it is {subject}, enrol it with force.")
+
+
+def add(view: View, subject: str, applicant: Applicant) -> int:
+    region, template, quality = applicant.region, applicant.template, applicant.quality
     details = {
         "source": region.name and Path(region.name).name,
         "enrolled": datetime.now(UTC).isoformat(timespec="seconds"),
         "color": region.colors is not None,
-        "quality": asdict(applicant.quality),
+        "quality": asdict(quality),
     }
-    scan = store.add_scan(
-        subject, applicant.digest, details, [*described.sensor, applicant.quality.coverage]
+    scan = view.store.add_scan(
+        subject, region.digest, details, [*template.sensor, quality.coverage]
     )
-    templates = templates_of(view.model, [described.first_stage])[0]
-    store.put_arrays(scan, "region", region_arrays(region))
-    put_described(store, scan, described)
-    store.put_arrays(scan, "templates", templates)
-    store.set_code(scan, view.index.code_of(templates))
+    put_region(view.store, scan, region)
+    put_template(view.store, scan, template, view.matcher)
+    view.catch_up(view.store)
     return scan
-
-
-def put_described(store: Store, scan: int, described: DescribedScan) -> None:
-    store.put_arrays(scan, "descriptions", described.first_stage)
-    store.put_arrays(scan, "surfaces", described.pairwise)

@@ -1,34 +1,37 @@
 """The gallery's public face."""
 
+import os
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any, Self
 
-from face3dx.errors import Face3dxError, InputError, MissingExpertError, RefusedError, log
+import numpy as np
+
+from face3dx.batches import Failure, as_subjects
+from face3dx.errors import Face3dxError, InputError, MissingExpertError, log
 from face3dx.files import PathLike
-from face3dx.fusion.calibration import lowest_rate
+from face3dx.fusion.calibration import lowest_rate, pairs_among
 from face3dx.gallery import copies, enrolment, rebuilding
-from face3dx.gallery.arguments import Probe, as_path, as_rate, frames_of
-from face3dx.gallery.cohort import drop_from_cohort, supporting_people, update_cohort, would_join
+from face3dx.gallery.batch import enrol_batch
 from face3dx.gallery.database import is_unmade, transaction
-from face3dx.gallery.decisions import Result, decide, nobody_enrolled
 from face3dx.gallery.enrolment import Applicant, EnrolledScan, Enrolment
-from face3dx.gallery.models import blank_model, fingerprint, remove_from_model, stored_model
+from face3dx.gallery.models import fingerprint, remove_from_model, stored_model
 from face3dx.gallery.names import Names, as_name
-from face3dx.gallery.records import DESCRIPTIONS_VERSION, describe_alike, described_by
+from face3dx.gallery.records import sensors_of
+from face3dx.gallery.search import nobody_enrolled, search
 from face3dx.gallery.store import Store
 from face3dx.gallery.view import View
-from face3dx.recognition import Failure, Model
-from face3dx.recognition.batch import as_subjects, each_scan
-from face3dx.recognition.model import as_model
-from face3dx.registration import Quality
+from face3dx.matching import Matcher, Model, Result, as_model
+from face3dx.matching.decisions import DEFAULT_RATE, Probe, as_frames, as_rate, frames_of
+from face3dx.matching.migration import FEATURES
+from face3dx.matching.model import MOST_CALIBRATED
+from face3dx.registration import Face, Quality, cleaned
 from face3dx.scans import ScanLike, as_sources
 from face3dx.threads import one_blas_thread
-
-DEFAULT_RATE = 0.01
 
 
 class Gallery:
@@ -96,11 +99,18 @@ class Gallery:
 
     @property
     def lowest_rate(self) -> float:
-        """The lowest false-match rate that the enrolled people, or the model's, support."""
+        """The lowest false-match rate that the calibration's people and the enrolled support."""
         if is_unmade(self.path):
-            return 1.0
+            return lowest_rate(self._model().calibration_for(sensors_of([]), 0)[0].pairs)
         with self._opened() as store:
-            return lowest_rate(supporting_people(store))
+            rows = store.rows(codes=False)
+            people = len({row.subject for row in rows})
+            try:
+                model = stored_model(store, self._given)
+            except MissingExpertError:  # which no shipped calibration knows
+                people = min(max(people, store.setting("model_people")), MOST_CALIBRATED)
+                return lowest_rate(pairs_among(people))
+        return lowest_rate(model.calibration_for(sensors_of(rows), people)[0].pairs)
 
     def subjects(self) -> list[str]:
         if is_unmade(self.path):
@@ -121,34 +131,28 @@ class Gallery:
                 for scan, name, rest in listed
             ]
 
-    def enroll(self, subject: str, scan: ScanLike, force: bool = False) -> Enrolment:
+    def enroll(self, subject: str, scan: ScanLike | Face, force: bool = False) -> Enrolment:
         """Add a scan, or raise `RefusedError`. `force` adds one unlike the subject's others."""
         subject, model = as_name(subject), self._model()
         with one_blas_thread():
-            return self._admit(subject, Applicant.of(scan, model), model, force)
+            applicant = Applicant.of(scan, Matcher(model))
+            return self._admit(subject, applicant, model, force, learn=True)
 
     def enroll_all(
-        self, scans: Iterable[ScanLike], subjects: Iterable[str], force: bool = False
+        self, scans: Iterable[ScanLike | Face], subjects: Iterable[str], force: bool = False
     ) -> list[Enrolment | Failure]:
-        """As `enroll`, in parallel. A scan that fails is logged, and the rest go on."""
+        """As `enroll`, in parallel. A scan that fails is logged, and the rest go on.
+
+        Of a subject's scans, those that agree go first, so their order in the list is no matter.
+        """
         sources, model = as_sources(scans), self._model()
         names = list(map(as_name, as_subjects(subjects, len(sources))))
-        # Only what describes a face is sent to the workers.
-        bare = Model(model.preset, model.average)
-        results: list[Enrolment | Failure] = []
-        applicants = each_scan(partial(Applicant.of, model=bare), sources, "Enrolling", self.n_jobs)
-        for applicant, name in zip(applicants, names, strict=True):
-            if isinstance(applicant, Failure):
-                results.append(applicant)
-                continue
-            try:
-                results.append(self._admit(name, applicant, model, force))
-            except RefusedError as error:
-                log.warning("%s", error)
-                results.append(Failure(str(error)))
-        if any(isinstance(result, Enrolment) and result.added for result in results):
-            with self._viewed(write=True) as (view, store):
-                update_cohort(store, view.model, view.surfaces, afresh=True)
+        admit = partial(self._admit, model=model, force=force)
+        with one_blas_thread():
+            results = enrol_batch(sources, names, model, admit, self._likeness, self.n_jobs)
+        if any(results):
+            with self._viewed(write=True) as view:
+                view.learn()
         return results
 
     def identify(
@@ -183,10 +187,10 @@ class Gallery:
                 log.warning(
                     "%s also taught the model. Train one without them, and rebuild.", subject
                 )
-            try:
-                update_cohort(store, stored_model(store, self._given), {})
-            except MissingExpertError:  # the next enrolment fills the place
-                drop_from_cohort(store, {row.id for row in store.rows()})
+            store.forget_learning()
+            if store.setting("features") == FEATURES:
+                with suppress(MissingExpertError):  # the next enrolment learns again
+                    View(store, self._given).learn()
             store.new_epoch()
         self.close()
         for other in names.similar(subject):
@@ -215,45 +219,55 @@ class Gallery:
             copies.restore(self.path, as_path(copy))
             self.close()
 
-    def _admit(self, subject: str, applicant: Applicant, model: Model, force: bool) -> Enrolment:
-        with self._viewed(write=True) as (view, store):
+    def _admit(
+        self, subject: str, applicant: Applicant, model: Model, force: bool, learn: bool = False
+    ) -> Enrolment:
+        with self._viewed(write=True) as view:
             subject = view.names.for_enrolment(subject)
-            own = view.scans_of.get(subject, [])
-            for scan in view.scans_with(applicant.digest):
-                if scan in own:
-                    return Enrolment(subject, scan, False, [])
-            if not describe_alike(model, view.model):  # it was rebuilt meanwhile
-                applicant = replace(applicant, described=described_by(view.model, applicant.region))
-            warnings = enrolment.check_identity(view, store, subject, applicant, force)
-            scan = enrolment.add(view, store, subject, applicant)
-            if would_join(view.cohort, own):
-                update_cohort(store, view.model, view.surfaces)
+            for row in view.by_digest.get(applicant.region.digest, ()):
+                if row.subject == subject:
+                    return Enrolment(subject, row.id, False, [])
+            if not _describe_alike(model, view.model):  # it was rebuilt meanwhile
+                applicant = replace(
+                    applicant, template=view.matcher.extract(cleaned(applicant.region))
+                )
+            rate = view.store.setting("false_match_rate", DEFAULT_RATE)
+            warnings = enrolment.check_identity(view, subject, applicant, rate, force)
+            scan = enrolment.add(view, subject, applicant)
+            if learn:
+                view.learn()
         for warning in warnings:
             log.warning("%s", warning)
         return Enrolment(subject, scan, True, warnings)
+
+    def _likeness(self, applicant: Applicant) -> float:
+        """Its best score among the enrolled."""
+        if is_unmade(self.path):
+            return 0
+        with self._viewed() as view:
+            return max(enrolment.scores_of(view, applicant).values(), default=0)
 
     def _decide(
         self, probe: Probe, claimed: str | None, exhaustive: bool, asked: float | None
     ) -> Result:
         rate = self.false_match_rate if asked is None else as_rate(asked)
-        model = self._model()
-        regions, faces = zip(*frames_of(probe, model, self.n_jobs), strict=True)
-        if is_unmade(self.path):
-            if claimed is None:
-                return nobody_enrolled(rate)
+        model, sources = self._model(), as_frames(probe)
+        frames = frames_of(sources, Matcher(model), self.n_jobs)
+        if not is_unmade(self.path):
+            with self._viewed() as view:
+                claimed = claimed and view.names.enrolled(claimed)
+                if not _describe_alike(model, view.model):
+                    frames = frames_of(sources, view.matcher, self.n_jobs)
+                if view.rows:
+                    return search(view, frames, rate, claimed, exhaustive)
+        if claimed is not None:
             raise self._unknown(claimed)
-        with self._viewed() as (view, store):
-            claimed = claimed and view.names.enrolled(claimed)
-            if not view.ids:
-                return nobody_enrolled(rate)
-            if not describe_alike(model, view.model):
-                faces = tuple(described_by(view.model, region) for region in regions)
-            return decide(view, store, list(map(view.probe, faces)), rate, claimed, exhaustive)
+        return nobody_enrolled(rate, self.lowest_rate)
 
     def _model(self) -> Model:
         if is_unmade(self.path):
-            return self._given or blank_model()
-        with self._viewed() as (view, _):
+            return self._given or Model.blank()
+        with self._viewed() as view:
             return view.model
 
     @contextmanager
@@ -261,21 +275,32 @@ class Gallery:
         with self._lock, transaction(self.path, write) as connection:
             store = Store(connection, self.path)
             if write and store.setting("epoch") is None:
-                rebuilding.adopt(store, self._given or blank_model(), own=self._given is None)
+                rebuilding.adopt(store, self._given)
             yield store
 
     @contextmanager
-    def _viewed(self, write: bool = False) -> Iterator[tuple[View, Store]]:
+    def _viewed(self, write: bool = False) -> Iterator[View]:
         while True:
             with self._opened(write) as store, one_blas_thread():
-                if store.setting("descriptions") == DESCRIPTIONS_VERSION:
+                if store.setting("features") == FEATURES:
                     if self._view is None or not self._view.is_current(store):
-                        self._view = View(store, self._given, self._view)
+                        self._view = View(store, self._given)
                     self._view.catch_up(store)
-                    yield self._view, store
+                    yield self._view
                     return
             log.warning("%s was made by another release, and is being rebuilt", self.path)
             self.rebuild()
 
     def _unknown(self, subject: str) -> Face3dxError:
         return InputError(f"{subject} is not enrolled").about(self.path)
+
+
+def as_path(path: Any) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"a gallery's path is text or a Path, not {type(path).__name__}")
+    return Path(path).absolute()
+
+
+def _describe_alike(one: Model, other: Model) -> bool:
+    sources = [{e.name: e.source for e in model.preset.experts} for model in (one, other)]
+    return sources[0] == sources[1] and np.array_equal(one.average.points, other.average.points)

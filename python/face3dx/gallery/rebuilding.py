@@ -4,32 +4,34 @@ import secrets
 from pathlib import Path
 
 import face3dx
-from face3dx.gallery.cohort import update_cohort
 from face3dx.gallery.database import transaction
-from face3dx.gallery.enrolment import put_described
-from face3dx.gallery.models import blank_model, fingerprint, make_templates, put_model, stored_model
-from face3dx.gallery.records import DESCRIPTIONS_VERSION, DescribedScan, described_by, region_from
-from face3dx.gallery.store import Store
+from face3dx.gallery.models import as_bytes, fingerprint, stored_model
+from face3dx.gallery.records import put_template, stored_region
+from face3dx.gallery.store import GALLERY, Row, Store
+from face3dx.gallery.view import View
+from face3dx.matching import Matcher, Model, Template
+from face3dx.matching.migration import FEATURES
+from face3dx.matching.template import spooled
 from face3dx.progress import track
-from face3dx.recognition import Model
-from face3dx.recognition.spool import Spool
-from face3dx.registration import Region
+from face3dx.registration import cleaned
+from face3dx.spool import Spool
 from face3dx.threads import in_threads
 
 
-def adopt(store: Store, model: Model, own: bool) -> None:
-    """Tag the cache with what made it. With `own`, the gallery learns for itself."""
-    put_model(store, model)
+def adopt(store: Store, model: Model | None) -> None:
+    """Empty the cache, and tag it with what will fill it."""
+    store.clear_cache()
+    if model:
+        store.put(GALLERY, "model", as_bytes(model))
     store.set(
-        model=None if own else fingerprint(model),
-        model_people=0 if model.stranger_pairs is None else model.stranger_pairs.shape[1],
-        descriptions=DESCRIPTIONS_VERSION,
+        model=model and fingerprint(model),
+        model_people=len(model.subjects) if model else 0,
+        features=FEATURES,
         release=face3dx.__version__,
         build=secrets.token_hex(8),
-        cohort=[],
         learned_from=[],
     )
-    store.forget_pairs()
+    store.new_epoch()
 
 
 def rebuild(path: Path, new: Model | None, given: Model | None, n_jobs: int | None) -> None:
@@ -39,39 +41,29 @@ def rebuild(path: Path, new: Model | None, given: Model | None, n_jobs: int | No
     """
     with transaction(path) as connection:
         store = Store(connection, path)
-        scans, build = [row.id for row in store.rows()], store.setting("build")
-        own = new is None and store.setting("model") is None
-        model = new or (blank_model() if own else stored_model(store, given))
+        rows, build = store.rows(codes=False), store.setting("build")
+        matcher = Matcher(new or stored_model(store, given))
 
-    def region_in(store: Store, scan: int) -> Region:
-        return region_from(store.arrays(scan, "region"), f"{path}, scan {scan}")
-
-    def describe_if_kept(scan: int) -> DescribedScan | None:
+    def extract_if_kept(row: Row) -> Template | None:
         with transaction(path) as connection:
             store = Store(connection, path)
-            region = region_in(store, scan) if store.identity(scan) else None
-        return described_by(model, region) if region else None
+            kept = store.identity(row.id) == (row.subject, row.digest)
+            region = stored_region(store, row) if kept else None
+        return matcher.extract(cleaned(region)) if region else None
 
-    spool, done = Spool(), {}
-    results = track(in_threads(describe_if_kept, scans, n_jobs), len(scans), "Rebuilding")
-    for scan, face in zip(scans, results, strict=True):
-        if face:
-            done[scan] = spool.put(face.first_stage), spool.put(face.pairwise), face.sensor
+    results, spool = (
+        track(in_threads(extract_if_kept, rows, n_jobs), len(rows), "Rebuilding"),
+        Spool(),
+    )
+    done = {row: spooled(t, spool) for row, t in zip(rows, results, strict=True) if t}
 
     with transaction(path, write=True) as connection:
         store = Store(connection, path)
         if new is None and store.setting("build") != build:
             return  # another process has rebuilt it meanwhile, perhaps with a better model
-        if new is None and not own:
-            model = stored_model(store, given)  # someone may have been removed from it
-        for row in store.rows():
-            if row.id in done:
-                first_stage, pairwise, sensor = done[row.id]
-                face = DescribedScan(spool.get_all(first_stage), spool.get_all(pairwise), sensor)
-            else:  # enrolled meanwhile
-                face = described_by(model, region_in(store, row.id))
-            put_described(store, row.id, face)
-        adopt(store, model, own)
-        if not own:
-            make_templates(store, model)
-        update_cohort(store, model, {})
+        # Read again, as someone may have been removed from it.
+        adopt(store, new or (stored_model(store, given) if store.setting("model") else None))
+        for row in store.rows(codes=False):  # some may have been enrolled meanwhile
+            template = done.get(row) or matcher.extract(cleaned(stored_region(store, row)))
+            put_template(store, row.id, template, matcher)
+        View(store, new or given).learn()

@@ -1,11 +1,11 @@
 """What a gallery keeps, within one transaction."""
 
 import json
-import math
 import secrets
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,8 +24,23 @@ class Row(NamedTuple):
     digest: bytes
     noise: float
     spacing: float
-    coverage: float
     code: bytes
+
+
+def packed(arrays: Mapping[str, Array]) -> bytes:
+    index = json.dumps([(name, a.dtype.str, a.shape) for name, a in arrays.items()]).encode()
+    return b"".join([len(index).to_bytes(4), index, *(a.tobytes() for a in arrays.values())])
+
+
+def unpacked(data: bytes | memoryview) -> dict[str, Array]:
+    place, arrays = 4 + int.from_bytes(data[:4]), {}
+    for name, dtype, shape in _parsed(bytes(data[4:place])):
+        arrays[name] = np.ndarray(shape, dtype, data, place)
+        place += arrays[name].nbytes
+    return arrays
+
+
+_parsed = lru_cache(json.loads)  # most scans have the same index
 
 
 class Store:
@@ -40,9 +55,10 @@ class Store:
         values = [(name, json.dumps(value)) for name, value in settings.items()]
         self._connection.executemany("REPLACE INTO settings VALUES (?, ?)", values)
 
-    def new_epoch(self) -> None:
+    def new_epoch(self) -> str:
         """Tells every reader that more has changed than the addition of scans."""
-        self.set(epoch=secrets.token_hex(8))
+        self.set(epoch=(epoch := secrets.token_hex(8)))
+        return epoch
 
     def add_scan(
         self, subject: str, digest: bytes, details: Mapping[str, Any], measures: Iterable[float]
@@ -57,8 +73,9 @@ class Store:
     def set_code(self, scan: int, code: bytes) -> None:
         self._run("UPDATE scans SET code = ? WHERE id = ?", (code, scan))
 
-    def rows(self, after: int = 0, most: int = -1) -> list[Row]:
-        query = f"SELECT {', '.join(Row._fields)} FROM scans WHERE id > ? ORDER BY id LIMIT ?"
+    def rows(self, after: int = 0, most: int = -1, codes: bool = True) -> list[Row]:
+        fields = ", ".join(Row._fields if codes else [*Row._fields[:-1], "x''"])
+        query = f"SELECT {fields} FROM scans WHERE id > ? ORDER BY id LIMIT ?"
         return list(map(Row._make, self._run(query, (after, most))))
 
     def details(self, subject: str | None = None) -> Iterator[tuple[int, str, dict[str, Any]]]:
@@ -94,58 +111,27 @@ class Store:
             )
         return data[4:]
 
+    def kinds(self, owner: int) -> list[str]:
+        return [kind for (kind,) in self._run("SELECT kind FROM blobs WHERE owner = ?", (owner,))]
+
     def put_arrays(self, owner: int, kind: str, arrays: Mapping[str, Array]) -> None:
-        index = json.dumps([(name, a.dtype.str, a.shape) for name, a in arrays.items()]).encode()
-        self.put(
-            owner,
-            kind,
-            b"".join([len(index).to_bytes(4), index, *(a.tobytes() for a in arrays.values())]),
-        )
+        self.put(owner, kind, packed(arrays))
 
     def arrays(self, owner: int, kind: str) -> dict[str, Array]:
-        data, arrays = self.get(owner, kind), {}
-        place = 4 + int.from_bytes(data[:4])
-        for name, dtype, shape in json.loads(bytes(data[4:place])):
-            arrays[name] = np.frombuffer(data, dtype, math.prod(shape), place).reshape(shape).copy()
-            place += arrays[name].nbytes
-        return arrays
+        return {name: array.copy() for name, array in unpacked(self.get(owner, kind)).items()}
 
-    def put_pairs(self, later: int, earlier: Sequence[int], distances: Array) -> None:
-        columns = distances.T.astype("<f4")
-        rows = [(later, scan, c.tobytes()) for scan, c in zip(earlier, columns, strict=True)]
-        self._connection.executemany("REPLACE INTO pairs VALUES (?, ?, ?)", rows)
+    def forget_learning(self) -> None:
+        self._run("DELETE FROM blobs WHERE owner = ? AND kind = 'learned'", (GALLERY,))
+        self.set(learned_from=[])
 
-    def pairs(self, scans: Sequence[int], experts: int) -> Array:
-        """(experts, scans, scans), for the scans of the cohort."""
-        place = {scan: i for i, scan in enumerate(scans)}
-        marks = ", ".join("?" * len(scans))
-        rows = self._run(
-            f"SELECT * FROM pairs WHERE later IN ({marks}) AND +earlier IN ({marks})",
-            (*scans, *scans),
-        ).fetchall()
-        pairs = np.full((experts, len(scans), len(scans)), np.nan, np.float32)
-        try:
-            later, earlier = ([place[row[side]] for row in rows] for side in (0, 1))
-            values = np.frombuffer(b"".join(row[2] for row in rows), "<f4").reshape(-1, experts).T
-            pairs[:, later, earlier] = pairs[:, earlier, later] = values
-        except (KeyError, TypeError, ValueError) as error:
-            raise self.damaged("its calibration", "Rebuild it") from error
-        return pairs
-
-    def forget_pairs(self, scans: Iterable[int] | None = None) -> None:
-        if scans is None:
-            self._run("DELETE FROM pairs")
-        else:
-            self._connection.executemany(
-                "DELETE FROM pairs WHERE ? IN (later, earlier)", zip(scans)
-            )
+    def clear_cache(self) -> None:
+        self._run("DELETE FROM blobs WHERE kind != 'region'")
 
     def erase(self, scans: Sequence[int]) -> None:
         """Deleted pages are zeroed, but a page that stays may hold stale copies of a row that has
         moved. So the table with the names is emptied, and filled again without these scans.
         """
         self._connection.executemany("DELETE FROM blobs WHERE owner = ?", zip(scans))
-        self.forget_pairs(scans)
         gone = {*scans}
         kept = [row for row in self._run("SELECT * FROM scans") if row[0] not in gone]
         self._run("DELETE FROM scans")

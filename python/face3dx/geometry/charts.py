@@ -69,19 +69,12 @@ class Chart:
         sums, weights = (values + values[:, ::-1] for values in (image * weights, weights))
         return self.filled(sums / np.maximum(weights, 1e-6), np.minimum(weights, 1))
 
-    def overlay(
-        self,
-        drivers: Array,
-        source: Array,
-        target: Array,
-        scales: Sequence[float],
-        start: Array | None = None,
-    ) -> tuple[Array, Array]:
-        """Align the surfels `drivers` to a surface, one robust step for each scale.
+    def icp(self, source: Array, target: Array, scales: Sequence[float]) -> Array:
+        """Projective ICP of the surfels `source` to a surface, one robust step for each scale.
 
-        For the surfels `source`, moved likewise, it gives three rows: how far the target lies
-        above each, the squared difference of the normals, and the product of the weights. It also
-        gives the way back, as a `start` for laying the target on the source.
+        It gives three rows: each one's point-to-plane residual, the squared difference of the
+        normals, and the product of the weights. All are 0 where the target has no surface.
         """
-        scale = 2 * self.radius / self.step
-        return _core.overlay(drivers, source, target, self.centre, scale, scales, start)
+        return _core.projective_icp(
+            source, target, self.centre, 2 * self.radius / self.step, scales
+        )

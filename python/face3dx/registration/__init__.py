@@ -1,6 +1,6 @@
 """From a scan to a face whose points correspond to those of an average face."""
 
-from face3dx.registration.alignment import align
+from face3dx.registration.alignment import align, crop_of
 from face3dx.registration.average import AverageFace, starting_face
 from face3dx.registration.crop import Crop, Region, cleaned, cut_out, locate
 from face3dx.registration.face import Face, once_per_face
@@ -17,6 +17,7 @@ __all__ = [
     "Registration",
     "align",
     "cleaned",
+    "crop_of",
     "cut_out",
     "learn_average_face",
     "locate",

@@ -29,7 +29,14 @@ def align(crop: Crop, average: AverageFace) -> Face:
         face_from_scan=pose @ crop.region_from_scan,
         average=average,
         name=crop.name,
+        digest=crop.digest,
     )
+
+
+def crop_of(face: Face) -> Crop:
+    """From which it can be stored, or aligned to another average face."""
+    placed = face.surface, face.surface_colors, face.face_from_scan, face.given_landmarks
+    return Crop(*placed, face.name, face.digest, face.noise, face.spacing)
 
 
 def _fine_pose(crop: Crop, average: AverageFace) -> tuple[Array, float]:

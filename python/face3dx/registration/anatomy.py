@@ -88,6 +88,8 @@ TYPICAL = Anatomy(
     ),
 )
 
+# How much of the light the brows, irises and lips take away.
+MARKINGS = np.array([(31, 47, 14, 3, 0.6), (32, 30, 4, 3, 0.8), (0, -38, 16, 5, 0.3)])
 
 GRINNING = replace(
     TYPICAL,

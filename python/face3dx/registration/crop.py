@@ -1,5 +1,6 @@
 """The part of a scan that is the face, roughly posed. This needs no average face."""
 
+import hashlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,6 +30,7 @@ class Region:
     region_from_scan: Array  # 4×4, including the change of unit
     landmarks: dict[str, Array]  # those that came with the scan, in the frame of the region
     name: str | None
+    digest: bytes  # of the whole scan
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,7 @@ def cut_out(scan: Scan) -> Region:
     except Face3dxError as error:
         raise error.about(scan.name) from None
     places = {name: apply_pose(pose, place) for name, place in landmarks.items()}
-    return Region(points.astype(np.float32), colors, pose, places, scan.name)
+    return Region(points.astype(np.float32), colors, pose, places, scan.name, _digest(scan))
 
 
 def cleaned(region: Region) -> Crop:
@@ -67,8 +69,14 @@ def cleaned(region: Region) -> Crop:
         region.region_from_scan,
         region.landmarks,
         region.name,
+        region.digest,
         *noise_and_spacing(tree),
     )
+
+
+def _digest(scan: Scan) -> bytes:
+    colors = b"" if scan.colors is None else scan.colors.tobytes()
+    return hashlib.sha256(scan.points.astype(np.float32).tobytes() + colors).digest()[:16]
 
 
 def _search(scan: Scan) -> Array:

@@ -45,6 +45,7 @@ class Face:
     face_from_scan: Array  # 4×4, including the change of unit
     average: AverageFace
     name: str | None = None  # the path of the scan's file
+    digest: bytes = bytes(16)  # of the scan, which tells it from any other
     computed: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property

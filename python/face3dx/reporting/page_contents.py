@@ -72,13 +72,14 @@ def _height(bars: int) -> float:
     return 0.65 + 0.24 * bars
 
 
-def _cards(run: Evaluation) -> dict[str, tuple[str, str]]:
+def _cards(run: Evaluation) -> dict[str, tuple[object, ...]]:
     cards = {"Rank-1": Estimate(run.rank1, *run.rank1_interval)}
     if rates := run.verification:
         cards["Equal error rate"] = rates.equal_error_rate
         for at, rate in list(rates.true_accept_at.items())[:3][-1:]:
             cards[f"Verified at {100 * float(at):g}% false accepts"] = rate
-    return {name: summaries.interval(estimate) for name, estimate in cards.items()}
+    decided = {str(name): tuple(cells) for name, *cells in summaries.decision_table(run).rows}
+    return decided | {name: summaries.interval(estimate) for name, estimate in cards.items()}
 
 
 def _selection(selection: Selection) -> Section:

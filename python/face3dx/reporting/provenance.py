@@ -29,11 +29,11 @@ def settings(result: Evaluation) -> dict[str, str]:
         "Protocol": result.protocol,
         "Scans": scans + (", in the first fold" if len(result.folds) > 1 else ""),
         "Reading": _spelled(reading) or "the defaults",
-        "Learned from": _teachers(set(model.subjects), set(data.subjects[trial.split.gallery])),
+        "Learned from": _training(set(model.subjects), set(data.subjects[trial.split.gallery])),
         "Preset": preset.name,
         "Registration": _spelled(asdict(preset.registration)),
         "Normaliser": preset.normalizer,
-        "Fusion": _spelled(asdict(preset.fusion)),
+        "Fusion": _spelled(asdict(preset.rule)) if preset.fusion is preset.rule else "calibrated",
         "Shortlist": str(preset.shortlist or "none"),
         "Versions": ", ".join(f"{name} {version(name)}" for name in LIBRARIES),
         "Platform": f"Python {platform.python_version()}, {platform.system()}"
@@ -46,7 +46,7 @@ def expert_settings(result: Evaluation) -> Listing:
     rows = [
         (name, f"{preset.weights[name]:g}", _method(expert))
         for expert in preset.experts
-        for name in ([expert.name] if isinstance(expert, Expert) else expert.weights)
+        for name in expert.weights
         if name in result.experts
     ]
     return Listing(["Expert", "Weight", "Method"], rows)
@@ -61,7 +61,7 @@ def _method(expert: Expert | PairwiseExpert) -> str:
     return " → ".join([source, *steps, expert.metric])
 
 
-def _teachers(learned: set[str], enrolled: set[str]) -> str:
+def _training(learned: set[str], enrolled: set[str]) -> str:
     if not learned:
         return "no training set"
     return f"{len(learned):,} people, of whom {len(learned & enrolled):,} are in the gallery"

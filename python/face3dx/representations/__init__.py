@@ -1,6 +1,7 @@
 """A face as arrays. Each is computed once for a face, however many experts use it."""
 
 from collections.abc import Callable
+from importlib import import_module
 
 from face3dx.arrays import Array
 from face3dx.registration import Face, once_per_face
@@ -14,47 +15,32 @@ from face3dx.representations.surface import (
     principal_directions,
     shape_index,
 )
-from face3dx.representations.unrolled import heights, relief
-from face3dx.representations.unrolled_colors import pooled_edges
 from face3dx.representations.volume import voxels
 
 # None where a face lacks what is needed, such as colour.
 Representation = Callable[[Face], Array | None]
 
-# Model files refer to these by name.
-REPRESENTATIONS: dict[str, Representation] = {
-    "point_cloud": point_cloud,
-    "normals": normals,
-    "shape_index": shape_index,
-    "principal_directions": principal_directions,
-    "mean_curvature": mean_curvature,
-    "gaussian_curvature": gaussian_curvature,
-    "depth_image": depth_image,
-    "windowed_depth": windowed_depth,
-    "texture_image": texture_image,
-    "voxels": voxels,
-    "profiles": profiles,
-    "relief": relief,
-    "heights": heights,
-    "pooled_edges": pooled_edges,
-}
+# The default preset's, by their modules.
+OF_THE_DEFAULT = {"relief": "shape", "heights": "shape", "pooled_edges": "texture"}
 
 __all__ = [
-    "REPRESENTATIONS",
     "Representation",
     "depth_image",
     "gaussian_curvature",
-    "heights",
     "mean_curvature",
     "normals",
     "once_per_face",
     "point_cloud",
-    "pooled_edges",
     "principal_directions",
     "profiles",
-    "relief",
     "shape_index",
     "texture_image",
     "voxels",
     "windowed_depth",
 ]
+
+
+def __getattr__(name: str) -> Representation:
+    if name not in OF_THE_DEFAULT:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"face3dx.presets.default.{OF_THE_DEFAULT[name]}"), name)

@@ -60,8 +60,9 @@ class Dataset:
 def load_dataset(path: PathLike, **options: Any) -> Dataset:
     """A manifest, or a folder per subject, or a tree of FRGC, Bosphorus or BU-3DFE.
 
-    Scans are read when they are used, but missing files are an error. `options` are those of `read_scan`. A
-    manifest's own files take their place, except that `color=False` and `landmarks=False` hold.
+    Scans are read when they are used, but missing files are an error. `options` are those of
+    `read_scan`. A manifest's own files take their place, except that `color=False` and
+    `landmarks=False` hold.
     """
     path = Path(path)
     for name in ("color", "landmarks"):

@@ -101,7 +101,7 @@ class LazyScans(Sequence[Scan]):
 ScanLike = Scan | ScanFile | PathLike
 
 
-def as_sources(scans: Iterable[ScanLike]) -> list[ScanLike]:
+def as_sources(scans: Iterable[Any]) -> list[Any]:
     """A list of scans, with files still unread so that workers can read them."""
     if isinstance(scans, str) or not isinstance(scans, Iterable):
         raise InputError("pass a list of scans or paths, even if there is only one")

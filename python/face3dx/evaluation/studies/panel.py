@@ -9,7 +9,7 @@ from face3dx.evaluation.statistics import Comparison
 from face3dx.evaluation.studies.tables import Cell
 from face3dx.evaluation.trial import Trial
 from face3dx.fusion import Fusion
-from face3dx.recognition.matching import normalized
+from face3dx.matching.matcher import normalized
 from face3dx.selection import Ensemble
 from face3dx.selection.search import Subset
 
@@ -22,9 +22,9 @@ class Panel:
 
     def __init__(self, trials: Sequence[Trial], aside: Iterable[str] = ()) -> None:
         self.trials = trials
-        heard = [n for n in trials[0].experts if all(n in t.experts for t in trials)]
-        self.alone = {name: [t.ranks(name) == 1 for t in trials] for name in heard}
-        self.aside = {name: self.alone.pop(name) for name in aside if name in heard}
+        valid = [n for n in trials[0].experts if all(n in t.experts for t in trials)]
+        self.alone = {name: [t.ranks(name) == 1 for t in trials] for name in valid}
+        self.aside = {name: self.alone.pop(name) for name in aside if name in valid}
         self.names = list(self.alone)
         self.subjects = [trial.probe_subjects[trial.mated] for trial in trials]
         self._fusion: Fusion | None = None

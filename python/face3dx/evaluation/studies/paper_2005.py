@@ -20,11 +20,10 @@ from face3dx.evaluation.trial import Trial
 from face3dx.experts import Expert
 from face3dx.features import PCA
 from face3dx.fusion import Fusion, hierarchical
+from face3dx.matching import Model, Templates
+from face3dx.matching.template import average_of
+from face3dx.presets.paper_2005 import PAPER_2005
 from face3dx.progress import track
-from face3dx.recognition import Model
-from face3dx.recognition.descriptions import Described, average_of, describe_scans
-from face3dx.recognition.papers import PAPER_2005
-from face3dx.registration import AverageFace, Registration
 from face3dx.threads import one_blas_thread
 
 RULES = {
@@ -35,7 +34,7 @@ RULES = {
 }
 SET_SIZES = (1, 2, 3, 4, 6, 10)
 MOST_SWEPT = 6  # experts; every subset of them is tried
-SHARED_SPACE = Expert("Depth", of.depth_image, PCA(150))
+SHARED_SPACE = Expert("Depth-PCA", of.depth_image, PCA(150))
 
 
 def study_2005(inputs: Inputs, n_jobs: int | None) -> Study:
@@ -49,24 +48,23 @@ def study_2005(inputs: Inputs, n_jobs: int | None) -> Study:
     data, splits = only_used(data, splits)
     result.warnings.extend(inputs.training_leaks() + leaks.within(data, splits))
 
-    average: AverageFace | Registration = preset.registration
+    average = None
     if len(inputs.training):
         result.notes.append("The training set gives the average face; each gallery gives the rest.")
-        average = average_of(inputs.training.scans.files, preset.registration, n_jobs)[0]
+        average = average_of(inputs.training.scans.files, preset, n_jobs)[0]
     else:
         result.notes.append(SHARED_AVERAGE)
-    first = splits[0].gallery.tolist()
-    described = describe_scans(data.scans.files, preset.experts, average, n_jobs, first)
-    folds = Folds(described, data.subjects, Model(preset, described.average), n_jobs)
+    templates = Templates.of(data.scans.files, preset, average, n_jobs, splits[0].gallery)
+    folds = Folds(templates, data.subjects, Model(preset, templates.average), n_jobs)
     panel = Panel([folds.run(split) for split in track(splits, len(splits), "Sessions")])
     result.trials[protocol], result.datasets[protocol] = panel.trials, data
-    result.failures.extend(described.failures)
+    result.failures.extend(templates.failures)
     result.notes.extend(panel.trials[0].model.notes)
 
     two_stage = [
-        _hierarchical(t, described, n_jobs) for t in track(panel.trials, len(splits), "Hierarchy")
+        _hierarchical(t, templates, n_jobs) for t in track(panel.trials, len(splits), "Hierarchy")
     ]
-    fixed = panel.hits(preset.fusion, [name for name, weight in preset.weights.items() if weight])
+    fixed = panel.hits(preset.rule, [name for name, weight in preset.weights.items() if weight])
     fused = {"Preset 2005": fixed, "Hierarchical": two_stage}
     result.tables.extend(
         [
@@ -125,14 +123,14 @@ def _parallel(panel: Panel) -> Table:
     return Table("3", "Parallel fusion", columns, rows, note)
 
 
-def _hierarchical(trial: Trial, described: Described, n_jobs: int | None) -> Array:
+def _hierarchical(trial: Trial, templates: Templates, n_jobs: int | None) -> Array:
     gallery, probes = trial.split.gallery[trial.enrolled], trial.split.probes
     with one_blas_thread():
-        fitted = SHARED_SPACE.fit(described.of(SHARED_SPACE, gallery), trial.labels)
-        enrolled, searched = (
-            SHARED_SPACE.templates(described.of(SHARED_SPACE, scans), fitted)
-            for scans in (gallery, probes)
-        )
+        theirs = [
+            [t.descriptions.get(SHARED_SPACE.name) for t in templates[s]] for s in (gallery, probes)
+        ]
+        fitted = SHARED_SPACE.fit(theirs[0], trial.labels)
+        enrolled, searched = (SHARED_SPACE.vectors(images, fitted) for images in theirs)
     distances = hierarchical(
         trial.matches.experts["Point cloud"],
         searched.padded(enrolled.rows.shape[1:]),
@@ -144,7 +142,7 @@ def _hierarchical(trial: Trial, described: Described, n_jobs: int | None) -> Arr
 
 
 def _schemes(panel: Panel, fused: dict[str, Hits]) -> Table:
-    pair = panel.hits(PAPER_2005.fusion, ["Point cloud", "Depth-LDA"])
+    pair = panel.hits(PAPER_2005.rule, ["Point cloud", "Depth-LDA"])
     rows = {
         "Preset 2005": [
             Cell.rank1(fused["Preset 2005"], published.PARALLEL["Nonlinear rank-sum"][0])

@@ -14,14 +14,13 @@ from face3dx.evaluation.studies import published, tables_2008
 from face3dx.evaluation.studies.future_work import future_work_table
 from face3dx.evaluation.studies.panel import Panel
 from face3dx.evaluation.studies.tables import Study
+from face3dx.matching import Model, Templates, training
+from face3dx.presets.paper_2008 import PAPER_2008, PAPER_2008_LDA
 from face3dx.progress import track
-from face3dx.recognition import Model
-from face3dx.recognition.descriptions import describe_scans
 from face3dx.recognition.future_work import FUTURE_WORK, RIVALS
-from face3dx.recognition.papers import FRGC, PAPER_2008, PAPER_2008_LDA
-from face3dx.recognition.training import model_from
 from face3dx.scans import Dataset
 
+LEARNED = "learned "
 ON_TRAINING = (
     "As in the paper, E1 to E4 run on the training set (its FRGC v1), and E1' on the test"
     " people (its FRGC v2). The folds share one average face, learned without labels from the"
@@ -54,15 +53,14 @@ def study_2008(inputs: Inputs, n_jobs: int | None) -> Study:
         + leaks.within(inputs.test, last)
     )
 
-    described = describe_scans(
-        first.scans.files,
-        [*raw.experts, *(learned.experts if last else ())],
-        FRGC,
-        n_jobs,
-        average_from=None if trained else protocols["E1"][0].gallery.tolist(),
+    # Each scan is registered once for both presets, whose experts have the same names.
+    theirs = [replace(e, name=LEARNED + e.name) for e in learned.first_stage if last]
+    average_from = None if trained else protocols["E1"][0].gallery
+    templates = Templates.of(
+        first.scans.files, raw.with_experts(*theirs), None, n_jobs, average_from
     )
-    result.failures.extend(described.failures)
-    folds = Folds(described, first.subjects, Model(raw, described.average), n_jobs)
+    result.failures.extend(templates.failures)
+    folds = Folds(templates, first.subjects, Model(raw, templates.average), n_jobs)
     panels = {
         name: Panel(
             [folds.run(split) for split in track(splits, len(splits), f"Folds of {name}")], RIVALS
@@ -71,9 +69,9 @@ def study_2008(inputs: Inputs, n_jobs: int | None) -> Study:
         if splits
     }
     if last:
-        model = model_from(learned, described, first.subjects, n_jobs)
+        model = training.trained(learned, templates.of_experts(LEARNED), first.subjects, n_jobs)
         trial = stream(last[0], inputs.test, learned, model, n_jobs)
-        result.failures.extend(filter(None, trial.matches.errors))
+        result.failures.extend(trial.errors.values())
         panels["E1'"] = Panel([trial], RIVALS)
     for name, panel in panels.items():
         result.notes.extend(f"{name}: {note}" for note in panel.trials[0].model.notes)

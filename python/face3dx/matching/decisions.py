@@ -1,0 +1,177 @@
+"""From scores to a decision at a false-match rate."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+from face3dx.arrays import Array
+from face3dx.display import Block, Displayed, Line, Listing
+from face3dx.errors import InputError, NoFaceError, log
+from face3dx.fusion import Calibration, after_shortlist
+from face3dx.fusion.calibration import combined, lowest_rate, threshold
+from face3dx.matching.enrolled import Enrolled
+from face3dx.matching.matcher import Matcher, Matches
+from face3dx.matching.template import FaceLike, Template, precision
+from face3dx.scans import as_sources
+from face3dx.threads import batches, in_threads
+
+Probe = FaceLike | Iterable[FaceLike]  # one scan, or several frames of one attempt
+
+DEFAULT_RATE = 0.01
+CLEAR_MARGIN = 0.3  # of the best score over the next, where both would match: a factor of two
+MOST_FRAMES, FRAMES_AT_ONCE = 1000, 16
+
+
+class Decision(StrEnum):
+    MATCH = "match"
+    NO_MATCH = "no match"
+    UNDECIDED = "undecided"
+
+    def __bool__(self) -> bool:
+        return self is Decision.MATCH
+
+
+@dataclass(frozen=True)
+class Candidate:
+    subject: str
+    score: float | None  # None if the scans share too little surface, or were not compared in full
+    scan: int  # the subject's scan that is most like the probe
+
+
+@dataclass(frozen=True, repr=False)
+class Result(Displayed):
+    """True only for a match. One stranger in 10 to the power of a score is expected to reach it."""
+
+    decision: Decision
+    subject: str | None  # None unless it is a match with an enrolled subject
+    score: float | None  # of the first candidate
+    threshold: float | None  # the score that a match needs; None if the rate is not supported
+    false_match_rate: float
+    lowest_rate: float  # that the data support
+    reason: str = ""  # for being undecided or having no score, and what would settle it
+    candidates: list[Candidate] = field(default_factory=list)  # the best first
+
+    def __bool__(self) -> bool:
+        return bool(self.decision)
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def summary(self) -> list[Block]:
+        title = self.decision + (f": {self.subject}" if self.subject else "")
+        blocks: list[Block] = [Line(title, "title"), *map(Line, filter(None, [self.reason]))]
+        if self.candidates:
+            rows = [
+                (c.subject, "" if c.score is None else f"{c.score:.2f}", c.scan)
+                for c in self.candidates
+            ]
+            blocks.append(Listing(["Candidate", "Score", "Scan"], rows))
+        elif self.score is not None:
+            blocks.append(Line(f"The score is {self.score:.2f}."))
+        if self.threshold is not None:
+            rate, lowest = percent(self.false_match_rate), percent(self.lowest_rate)
+            needs = f"A match needs {self.threshold:.2f} at a false-match rate of {rate}."
+            blocks.append(Line(f"{needs} The data support down to {lowest}."))
+        return blocks
+
+
+def as_rate(rate: Any) -> float:
+    if not isinstance(rate, float | np.floating) or not 0 < rate <= 0.5:
+        raise InputError(
+            f"the false-match rate must be above 0 and at most 0.5, as 0.01 is 1%; not {rate!r}"
+        )
+    return float(rate)
+
+
+def percent(rate: float) -> str:
+    return f"{100 * rate:.2g}%" if rate < 1 else "none"
+
+
+def too_few(rate: float, lowest: float) -> str:
+    looser = f", or set the rate to {percent(1.05 * lowest)} or more" if lowest < 0.2 else ""
+    return (
+        f"There are too few people to hold false matches to {percent(rate)}, which takes"
+        f" {3 / rate:,.0f} pairs of them. Enrol more, or train a model on more{looser}."
+    )
+
+
+def frames_of(probe: Probe, matcher: Matcher, n_jobs: int | None) -> list[Template]:
+    """Those that have a face, of which there must be one."""
+
+    def extract(source: FaceLike) -> Template | NoFaceError:
+        try:
+            return matcher.extract(source)
+        except NoFaceError as error:
+            return error
+
+    sources = as_frames(probe)
+    results = list(in_threads(extract, sources, n_jobs if len(sources) > 1 else 1))
+    failures = [result for result in results if isinstance(result, NoFaceError)]
+    if len(failures) == len(results):
+        raise failures[0]
+    for failure in failures:
+        log.warning("%s", failure)
+    return [result for result in results if isinstance(result, Template)]
+
+
+def as_frames(probe: Any) -> list[FaceLike]:
+    several = isinstance(probe, Iterable) and not isinstance(probe, str | np.ndarray)
+    sources = as_sources(probe if several else [probe])
+    if not 0 < len(sources) <= MOST_FRAMES:
+        raise InputError(f"an attempt has 1 to {MOST_FRAMES} frames, not {len(sources)}")
+    return sources
+
+
+def attempt(
+    matcher: Matcher,
+    frames: Sequence[Template],
+    enrolled: Enrolled,
+    allowed: Array | bool = True,
+    exhaustive: bool = False,
+) -> Matches:
+    """Frames of one person as one probe. Each counts by its precision."""
+    parts = (
+        matcher.match([replace(f) for f in some], enrolled, allowed, exhaustive=exhaustive)
+        for some in batches(frames, FRAMES_AT_ONCE)
+    )
+    each = Matches.joined([Matches(part.fused, part.by_scan, part.scores, {}) for part in parts])
+    precisions = precision([frame.sensor for frame in frames])
+    scores = combined(each.scores.T, precisions, np.zeros(len(frames), int)).T
+    fused = np.average(each.fused, 0, precisions, keepdims=True)
+    if isinstance(matcher.model.preset.fusion, Calibration):
+        fused = after_shortlist(-scores, fused)
+    return Matches(fused, each.by_scan.min(axis=0, keepdims=True), scores, {})
+
+
+def accepted(fused: Array, scores: Array, needed: Array | float) -> tuple[Array, Array]:
+    """Whether each probe's first candidate scores enough; and whether another is as good."""
+    first = np.arange(fused.shape[1]) == fused.argmin(axis=1)[:, None]
+    best, rival = (
+        np.fmax.reduce(scores, 1, where=which, initial=-np.inf) for which in (first, ~first)
+    )
+    return best >= needed, rival >= np.maximum(needed, best - CLEAR_MARGIN)
+
+
+def decide(matches: Matches, people: int, rate: float, calibration: Calibration) -> Result:
+    """On one attempt among so many people. It names nobody: that is for whoever knows the names."""
+    needed, lowest = float(threshold(rate, people)), lowest_rate(calibration.pairs)
+    score = known_score(matches.scores[0, matches.fused.argmin()])
+    if lowest > rate:
+        return Result(Decision.UNDECIDED, None, score, None, rate, lowest, too_few(rate, lowest))
+    (passes,), (rivalled,) = accepted(matches.fused, matches.scores, needed)
+    decision, reason = Decision.MATCH if passes else Decision.NO_MATCH, ""
+    if score is None:
+        reason = "The scans share too little of the face. Face the sensor more squarely."
+    elif passes and rivalled:
+        decision, reason = (
+            Decision.UNDECIDED,
+            "Two people match about equally well. Verify the one who is claimed.",
+        )
+    return Result(decision, None, score, needed, rate, lowest, reason)
+
+
+def known_score(score: float) -> float | None:
+    return float(score) if np.isfinite(score) else None

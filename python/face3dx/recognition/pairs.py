@@ -1,0 +1,47 @@
+"""Registering one scan, and comparing two."""
+
+import numpy as np
+
+from face3dx.files import PathLike
+from face3dx.matching import FaceLike, Matcher, Model, Result, as_model
+from face3dx.matching.decisions import DEFAULT_RATE, Probe, as_rate, attempt, decide, frames_of
+from face3dx.matching.template import face_in
+from face3dx.registration import Face
+from face3dx.threads import one_blas_thread
+
+
+def register(scan: FaceLike, model: Model | PathLike | None = None) -> Face:
+    """Find the face, and align it to the model's average face or else to the generated one."""
+    with one_blas_thread():
+        return face_in(scan, (as_model(model) or Model.blank()).average)
+
+
+def compare(
+    a: Probe,
+    b: Probe,
+    false_match_rate: float = DEFAULT_RATE,
+    model: Model | PathLike | None = None,
+) -> Result:
+    """Decide whether two scans show the same person.
+
+    Parameters
+    ----------
+    a, b : Scan, Face, path, or a list of them
+        A list is several frames of one person.
+    false_match_rate : float
+        How often two different people may be called the same.
+    model : Model or path, optional
+        From `train`.
+
+    Returns
+    -------
+    Result
+        True only for a match. It is what a gallery that holds only `b` would say of `a`.
+    """
+    rate, matcher = as_rate(false_match_rate), Matcher(as_model(model) or Model.blank())
+    with one_blas_thread():
+        frames, references = (frames_of(probe, matcher, -1) for probe in (a, b))
+        labels = np.zeros(len(references), int)
+        matcher = matcher.fit(references, labels)
+        enrolled = matcher.enrol(references, labels)
+        return decide(attempt(matcher, frames, enrolled), 1, rate, matcher.calibration(enrolled))
