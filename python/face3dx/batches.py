@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +15,6 @@ from face3dx.progress import track
 from face3dx.scans import ScanFile, as_scan
 from face3dx.threads import in_threads
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 
 @dataclass(frozen=True)
 class Failure:
@@ -27,7 +24,7 @@ class Failure:
         return False
 
 
-def each_scan(
+def each_scan[Item, Result](
     work: Callable[[Item], Result],
     items: Sequence[Item | Failure],
     description: str,
@@ -52,7 +49,7 @@ def each_scan(
         yield result
 
 
-def _attempt(
+def _attempt[Item, Result](
     work: Callable[[Item], Result], numbered: tuple[int, Item | Failure]
 ) -> Result | Failure:
     number, item = numbered

@@ -38,7 +38,10 @@ class Listing:
     def as_text(self) -> str:
         rows = [list(map(plain, row)) for row in (self.header, *self.rows)]
         first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-        lines = ("   ".join([name.ljust(first), *map(str.rjust, r, widths)]) for name, *r in rows)
+        lines = (
+            "   ".join([name.ljust(first), *map(str.rjust, cells, widths, strict=True)])
+            for name, *cells in rows
+        )
         return "\n" + "\n".join(map(str.rstrip, lines)) + "\n"
 
     def as_html(self) -> str:

@@ -3,15 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
-Item = TypeVar("Item")
 Display = Callable[[Iterable[Any], int, str], Iterable[Any]]
 
 _display: ContextVar[Display | None] = ContextVar("display", default=None)
 
 
-def track(items: Iterable[Item], total: int, description: str) -> Iterable[Item]:
+def track[Item](items: Iterable[Item], total: int, description: str) -> Iterable[Item]:
     display = _display.get()
     return items if display is None or not total else display(items, total, description)
 

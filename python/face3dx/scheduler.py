@@ -5,13 +5,10 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from face3dx.errors import InputError, log
 from face3dx.threads import batches, one_blas_thread
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 ROUND_PER_WORKER = 32  # items that are sent before their results are collected
 
@@ -44,7 +41,9 @@ def connected(address: str | None) -> Iterator[None]:
         yield
 
 
-def on_cluster(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def on_cluster[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
     """`map`, in order. What a worker logs is logged here."""
     from joblib import Parallel, delayed, effective_n_jobs
 
@@ -56,7 +55,7 @@ def on_cluster(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
                 yield result
 
 
-def _logged(work: Callable[[Any], Result], item: Any) -> tuple[Result, list[str]]:
+def _logged[Result](work: Callable[[Any], Result], item: Any) -> tuple[Result, list[str]]:
     messages, thread = [], threading.get_ident()
 
     def keep(record: logging.LogRecord) -> bool:

@@ -8,14 +8,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from face3dx.errors import InputError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 @cache
@@ -72,13 +69,13 @@ def one_blas_thread() -> Iterator[None]:
                 _shared.limit.restore_original_limits()
 
 
-def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+def batches[Item](items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     rest = iter(items)
     while batch := list(islice(rest, size)):
         yield batch
 
 
-def in_threads(
+def in_threads[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None
 ) -> Iterator[Result]:
     """`map`, in order, with only a few results held at a time."""

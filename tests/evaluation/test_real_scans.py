@@ -35,7 +35,7 @@ def test_landmarks_on_simulated_scans(shared, tmp_path):
     )
     data = fx.load_dataset(tmp_path / "manifest.csv", landmarks=False)
     truths = [tmp_path / name for name in data.conditions["true_landmarks"]]
-    errors = np.array(list(map(landmark_errors, data.scans, truths)))
+    errors = np.array(list(map(landmark_errors, data.scans, truths, strict=True)))
     assert np.median(errors) < 2.5 and errors.mean(axis=1).max() < 10
 
 

@@ -25,7 +25,7 @@ def test_the_regression_is_scikit_learn_s():
     genuine, shares = a - 0.2 * a * b + rng.normal(0, 3, 500) > 2, rng.random(500)
     blank = Regression({"a": 0, "a*b": 0})
     ours = blank.fitted({"a": a, "b": b}, genuine, shares, ridge=0)
-    theirs = LogisticRegression(C=1e12, tol=1e-10).fit(np.c_[a, a * b], genuine, shares)
+    theirs = LogisticRegression(alpha=1e-12, tol=1e-10).fit(np.c_[a, a * b], genuine, shares)
     assert_allclose(
         [*ours.weights.values(), ours.bias], [*theirs.coef_[0], *theirs.intercept_], atol=1e-4
     )

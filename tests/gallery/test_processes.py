@@ -29,7 +29,7 @@ except fx.InputError as error:
 """
 
 
-def enrolling(path, prefix, scans, limit=-1):
+def enrolling(path, prefix, scans, limit=2**40):
     with (path.parent / prefix).open("w+b") as given:
         pickle.dump(scans, given)
         given.seek(0)

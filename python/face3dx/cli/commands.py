@@ -139,7 +139,7 @@ def _check_report(report: Path | None, faces: bool) -> None:
         raise fx.InputError("--faces adds pictures to a report. Pass --report FILE.html too.")
 
 
-def _write_report(result: "Evaluation | Study", report: Path | None, faces: bool) -> None:
+def _write_report(result: Evaluation | Study, report: Path | None, faces: bool) -> None:
     from face3dx.cli import terminal
 
     if report:

@@ -237,7 +237,7 @@ def rate(
         _say_state(state)
 
 
-def _existing(path: Path, jobs: int = -1) -> "Gallery":
+def _existing(path: Path, jobs: int = -1) -> Gallery:
     from face3dx.gallery.database import is_unmade
 
     if is_unmade(path):
@@ -245,7 +245,7 @@ def _existing(path: Path, jobs: int = -1) -> "Gallery":
     return fx.Gallery(path, n_jobs=jobs)
 
 
-def _keep(gallery: "Gallery", rate: float | None) -> None:
+def _keep(gallery: Gallery, rate: float | None) -> None:
     """Only once a command has worked, so that a slip cannot leave the gallery less strict."""
     from face3dx.cli import terminal
     from face3dx.matching.decisions import percent
@@ -261,7 +261,7 @@ def _checked(rate: float | None) -> float | None:
     return None if rate is None else as_rate(rate)
 
 
-def _files(paths: list[Path], reading: dict[str, Any]) -> "list[ScanFile]":
+def _files(paths: list[Path], reading: dict[str, Any]) -> list[ScanFile]:
     from face3dx.scans import ScanFile
 
     for name in ("color", "landmarks"):
@@ -272,7 +272,7 @@ def _files(paths: list[Path], reading: dict[str, Any]) -> "list[ScanFile]":
     return [ScanFile(path, reading) for path in paths]
 
 
-def _state(gallery: "Gallery") -> dict[str, Any]:
+def _state(gallery: Gallery) -> dict[str, Any]:
     return {
         "gallery": str(gallery.path),
         "subjects": gallery.subjects(),
@@ -296,7 +296,7 @@ def _say_state(state: dict[str, Any]) -> None:
 def _decide(
     path: Path,
     claimed: str | None,
-    frames: "list[ScanFile]",
+    frames: list[ScanFile],
     rate: float | None,
     jobs: int,
     json_file: str | None,
@@ -315,7 +315,7 @@ def _decide(
     _answer(result, json_file)
 
 
-def _answer(result: "Result", json_file: str | None) -> None:
+def _answer(result: Result, json_file: str | None) -> None:
     from face3dx.cli import terminal
 
     if terminal.deliver(result.as_dict(), json_file):

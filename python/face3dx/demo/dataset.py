@@ -27,7 +27,7 @@ def write_dataset(folder: PathLike, people: int = 10, scans: int = 4, seed: int 
             shot = photograph(
                 person,
                 seed=1000 * identity + take,
-                expression=rng.choice(list(EXPRESSIONS)) if take else "neutral",
+                expression=str(rng.choice(list(EXPRESSIONS))) if take else "neutral",
                 turn=tuple(rng.uniform(-1, 1, 3) * (30, 15, 10) * bool(take)),
                 noise=rng.uniform(0.2, 0.9),
             )

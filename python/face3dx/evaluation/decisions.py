@@ -33,10 +33,8 @@ def decisions(trials: Sequence[Trial]) -> Decisions:
     for trial in trials:
         people, names = trial.probe_subjects, np.unique(trial.candidates)
         own = same_subject(people, names)
-        named, right = (
-            _named(trial, trial.matches),
-            own[np.arange(len(own)), trial.matches.fused.argmin(axis=1)],
-        )
+        named = _named(trial, trial.matches)
+        right = own[np.arange(len(own)), trial.matches.fused.argmin(axis=1)]
         searched = np.isfinite(trial.as_strangers.fused).any(axis=1)
         for name, hits, counted in (
             ("members_named", named & right, trial.mated),

@@ -110,7 +110,7 @@ def _run(
         return replace(result) if isinstance(result, Template) else Template()
 
     usable = np.array(list(map(bool, gallery)))
-    templates = list(compress(map(checked, split.gallery.tolist(), gallery), usable))
+    templates = list(compress(map(checked, split.gallery.tolist(), gallery, strict=True), usable))
     names, labels = np.unique(subjects[split.gallery[usable]], return_inverse=True)
     label_of = {name: label for label, name in enumerate(names)}
     own = np.array([label_of.get(name, -1) for name in subjects[split.probes]])
@@ -120,10 +120,8 @@ def _run(
     members, strangers, order = [], [], []
     with one_blas_thread():
         matcher = matcher if split.overlaps else matcher.fit(templates, labels)
-        enrolled, each = (
-            matcher.enrol(templates, labels),
-            map(checked, split.probes.tolist(), probes),
-        )
+        enrolled = matcher.enrol(templates, labels)
+        each = map(checked, split.probes.tolist(), probes, strict=True)
         for first, batch in zip(count(0, BATCH), batches(each, BATCH)):
             rows = np.arange(first, first + len(batch))
             found = matcher.match(

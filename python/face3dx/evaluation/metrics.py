@@ -35,7 +35,7 @@ class Roc:
     false_reject: Array
 
     @classmethod
-    def of(cls, genuine: Array, impostor: Array) -> "Roc":
+    def of(cls, genuine: Array, impostor: Array) -> Roc:
         """Both must have at least one distance. Only the curve's corners are kept."""
         genuine, impostor = np.sort(genuine), np.sort(impostor)
         steps = genuine[np.isfinite(genuine)]
@@ -50,10 +50,8 @@ class Roc:
     @property
     def equal_error_rate(self) -> float:
         """Where the curve, with straight lines between its corners, crosses the diagonal."""
-        false_accept, false_reject = (
-            np.r_[self.false_accept, 1],
-            np.r_[self.false_reject, self.false_reject[-1]],
-        )
+        false_accept = np.r_[self.false_accept, 1]
+        false_reject = np.r_[self.false_reject, self.false_reject[-1]]
         return float(np.interp(0, false_accept - false_reject, false_reject))
 
     def verification_rate(self, false_accept_rate: float) -> float:

@@ -72,7 +72,7 @@ class Comparison:
     p_over_folds: float | None
 
     @classmethod
-    def of(cls, first: list[Array], second: list[Array], subjects: list[Array]) -> "Comparison":
+    def of(cls, first: list[Array], second: list[Array], subjects: list[Array]) -> Comparison:
         """Each list has an array for each fold: the hits of the two, and the probes' subjects."""
         people = np.unique(np.concatenate(subjects), return_inverse=True)[1]
         by_fold = [[hits.mean() for hits in folds] for folds in (first, second)]

@@ -15,7 +15,7 @@ SHORTLISTED = "Only a shortlist was scored in full. For error rates, ask for all
 UNDECIDED = "Too few people calibrate these experts, so a gallery would be undecided. It needs 25."
 
 
-def summary_of(result: "Evaluation", by: Sequence[str]) -> list[Block]:
+def summary_of(result: Evaluation, by: Sequence[str]) -> list[Block]:
     failed = {probe.path for probe in result.probes if probe.error}
     failures = [f"Failed probes, which count as wrong: {len(failed)}"] if failed else []
     return [
@@ -28,12 +28,12 @@ def summary_of(result: "Evaluation", by: Sequence[str]) -> list[Block]:
     ]
 
 
-def headline(result: "Evaluation") -> str:
+def headline(result: Evaluation) -> str:
     folds = f" in {len(result.folds)} folds" if len(result.folds) > 1 else ""
     return f"{len(result.probes)} probes{folds}, {result.subjects} people, preset {result.preset}"
 
 
-def decision_table(result: "Evaluation") -> Listing:
+def decision_table(result: Evaluation) -> Listing:
     found = result.decisions
     rows = [
         (name.replace("_", " ").capitalize(), *interval(Estimate(getattr(found, name), *ends)))
@@ -44,7 +44,7 @@ def decision_table(result: "Evaluation") -> Listing:
     )
 
 
-def expert_table(result: "Evaluation") -> Listing:
+def expert_table(result: Evaluation) -> Listing:
     rows = [
         (name, f"{rate:.1%}", number(result.fused_against[name].p_over_subjects))
         for name, rate in result.experts.items()
@@ -53,7 +53,7 @@ def expert_table(result: "Evaluation") -> Listing:
     return Listing(header, [*rows, ("Fused", f"{result.rank1:.1%}", "")])
 
 
-def figure_table(result: "Evaluation") -> Listing:
+def figure_table(result: Evaluation) -> Listing:
     rows = [("Rank-1", *interval(Estimate(result.rank1, *result.rank1_interval)))]
     if result.rank1_deviation is not None:
         rows.append(("Deviation over folds", f"{result.rank1_deviation:.1%}", ""))
@@ -65,7 +65,7 @@ def figure_table(result: "Evaluation") -> Listing:
     return Listing(["Fused", "Rate", "95% interval"], rows)
 
 
-def condition_table(result: "Evaluation", column: str) -> Listing:
+def condition_table(result: Evaluation, column: str) -> Listing:
     groups = result.conditions[column].items()
     rows = [(name, group.probes, *interval(group.rank1)) for name, group in groups]
     return Listing([column, "Probes", "Rank-1", "95% interval"], rows)

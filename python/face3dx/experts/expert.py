@@ -27,7 +27,7 @@ class Vectors:
     present: Array  # for each face, whether it has a row
 
     @classmethod
-    def of(cls, descriptions: Iterable[Array | None], expert: str) -> "Vectors":
+    def of(cls, descriptions: Iterable[Array | None], expert: str) -> Vectors:
         """Row by row, as they may be read from a file and fill much of the memory."""
         present: list[bool] = []
 
@@ -47,7 +47,7 @@ class Vectors:
         stacked = np.fromiter(chain([first], rest), np.dtype((first.dtype, first.shape)))
         return cls(stacked, np.array(present, bool))
 
-    def __getitem__(self, faces: Array) -> "Vectors":
+    def __getitem__(self, faces: Array) -> Vectors:
         present = self.present[faces]
         return Vectors(self.rows[np.cumsum(self.present)[faces[present]] - 1], present)
 

@@ -20,7 +20,7 @@ class ScoreRange:
     deviation: float = 1.0
 
     @classmethod
-    def of(cls, distances: Array, labels: Array) -> "ScoreRange":
+    def of(cls, distances: Array, labels: Array) -> ScoreRange:
         """From all pairs of training scans. Without two scans of anyone, the range starts at 0."""
         known = np.isfinite(distances) & ~np.eye(len(labels), dtype=bool)
         same = labels[:, None] == labels

@@ -92,7 +92,7 @@ def _earned(fusion: Fusion, distances: Array, labels: Array, rank_points: Array)
 
 
 def _ranks(fusion: Fusion, distances: Array, labels: Array) -> Array:
-    """Outside the top N, the rank is N + 1. Each place inside earns its lead over that."""
+    """Outside the top N, the rank is N + 1. Each place inside earns its margin over that."""
     candidates = len(labels) if fusion.instances else labels.max() + 1
     costs = np.arange(1.0, min(fusion.top or candidates, candidates) + 2) ** fusion.power
     return costs[-1] - _earned(fusion, distances, labels, costs[-1] - costs[:-1])
@@ -127,10 +127,8 @@ def _mean(weighted: Weighted) -> Array:
     for opinion, weight in weighted:
         silent = np.isnan(opinion)
         if silent.any():
-            total, weights = (
-                total + weight * np.where(silent, 0, opinion),
-                weights + weight * ~silent,
-            )
+            total += weight * np.where(silent, 0, opinion)
+            weights = weights + weight * ~silent
         else:
             total += opinion if weight == 1 else weight * opinion
             weights = weights + weight

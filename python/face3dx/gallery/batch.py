@@ -73,9 +73,8 @@ def _by_consensus(
 ) -> tuple[list[int], list[int]]:
     """The scans that another bears out, the best supported first; and the rest."""
     templates = [applicant.template for applicant in applicants.values()]
-    peers = [template for _, template in sorted({t.digest: t for t in templates}.items())][
-        :MOST_PEERS
-    ]
+    distinct = {template.digest: template for template in templates}
+    peers = [distinct[digest] for digest in sorted(distinct)[:MOST_PEERS]]
     if len(peers) < 2:
         return list(applicants), []
     enrolled = matcher.enrol(peers, np.zeros(len(peers), int))

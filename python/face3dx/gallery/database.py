@@ -71,7 +71,9 @@ def transaction(
         discard_foreign_journal(path.resolve())
     try:
         address = f"{path.resolve().as_uri()}?mode=rw"
-        with closing(sqlite3.connect(address, NAP, isolation_level=None, uri=True)) as connection:
+        with closing(
+            sqlite3.connect(address, timeout=NAP, isolation_level=None, uri=True)
+        ) as connection:
             _patiently(connection, "PRAGMA synchronous = EXTRA")  # which syncs the folder too
             connection.execute("PRAGMA fullfsync = ON")
             connection.execute(f"PRAGMA page_size = {PAGE}")

@@ -49,7 +49,7 @@ class Applicant:
     template: Template
 
     @classmethod
-    def of(cls, source: ScanLike | Face, matcher: Matcher) -> "Applicant":
+    def of(cls, source: ScanLike | Face, matcher: Matcher) -> Applicant:
         region = crop_of(source) if isinstance(source, Face) else cut_out(as_scan(source))
         face = face_in(
             source if isinstance(source, Face) else cleaned(region), matcher.model.average
@@ -100,10 +100,9 @@ def check_identity(
         rivals = {name: s for name, s in scores.items() if s >= needed and name != subject}
         if subject in view.labels and not force:
             if (own := scores.get(subject)) is None:
-                allowed = view.enrolled.labels == view.labels[subject]
-                own = attempt(view.matcher, [applicant.template], view.enrolled, allowed).scores[
-                    0, view.labels[subject]
-                ]
+                allowed = view.enrolled.labels == (label := view.labels[subject])
+                matches = attempt(view.matcher, [applicant.template], view.enrolled, allowed)
+                own = matches.scores[0, label]
             if not own >= max([threshold(PLAUSIBLE, 1), *rivals.values()]):
                 raise _unlike(subject, own, rivals).about(applicant.region.name)
         alike |= rivals.keys()

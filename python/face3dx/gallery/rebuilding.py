@@ -51,10 +51,8 @@ def rebuild(path: Path, new: Model | None, given: Model | None, n_jobs: int | No
             region = stored_region(store, row) if kept else None
         return matcher.extract(cleaned(region)) if region else None
 
-    results, spool = (
-        track(in_threads(extract_if_kept, rows, n_jobs), len(rows), "Rebuilding"),
-        Spool(),
-    )
+    spool = Spool()
+    results = track(in_threads(extract_if_kept, rows, n_jobs), len(rows), "Rebuilding")
     done = {row: spooled(t, spool) for row, t in zip(rows, results, strict=True) if t}
 
     with transaction(path, write=True) as connection:

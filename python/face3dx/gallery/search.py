@@ -25,11 +25,8 @@ def search(
     matches = attempt(view.matcher, frames, enrolled, allowed, exhaustive)
     people = enrolled.people if claimed is None else 1
     result = decide(matches, people, rate, view.matcher.calibration(enrolled))
-    best = (
-        np.argsort(matches.fused[0], kind="stable")[:CANDIDATES]
-        if claimed is None
-        else [view.labels[claimed]]
-    )
+    ranked = np.argsort(matches.fused[0], kind="stable")[:CANDIDATES]
+    best = ranked if claimed is None else [view.labels[claimed]]
     candidates = []
     for label in best:
         scans = np.flatnonzero(labels == label)

@@ -24,7 +24,7 @@ class Patches:
     roughness: Array  # (n,): the root mean square distance of the neighbours from the patch
     neighbours: Array  # (n,): how many there were
 
-    def where(self, keep: Array) -> "Patches":
+    def where(self, keep: Array) -> Patches:
         return Patches(*(values[keep] for values in vars(self).values()))
 
     @property

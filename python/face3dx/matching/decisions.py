@@ -166,10 +166,8 @@ def decide(matches: Matches, people: int, rate: float, calibration: Calibration)
     if score is None:
         reason = "The scans share too little of the face. Face the sensor more squarely."
     elif passes and rivalled:
-        decision, reason = (
-            Decision.UNDECIDED,
-            "Two people match about equally well. Verify the one who is claimed.",
-        )
+        decision = Decision.UNDECIDED
+        reason = "Two people match about equally well. Verify the one who is claimed."
     return Result(decision, None, score, needed, rate, lowest, reason)
 
 

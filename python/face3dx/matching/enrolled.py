@@ -84,9 +84,8 @@ def training_scans(keys: Array, labels: Array) -> Array:
     first = np.full(labels.max(initial=0) + 1, np.iinfo(keys.dtype).max)
     np.minimum.at(first, labels, keys)
     single = np.bincount(labels)[labels] == 1
-    return np.lexsort([keys, first[labels], turns_of(keys, labels) // 2, single])[
-        :MOST_LEARNED_FROM
-    ]
+    order = np.lexsort([keys, first[labels], turns_of(keys, labels) // 2, single])
+    return order[:MOST_LEARNED_FROM]
 
 
 def compare_pairwise(

@@ -47,10 +47,8 @@ def learn(model: Model, templates: Sequence[Template], labels: Array, n_jobs: in
     ]
     largest = max((described[e.name].descriptions[e.name].size for e in experts), default=1)
     threads = min(thread_count(n_jobs), max(1, MOST_NUMBERS // (largest * len(templates))))
-    results, shortfalls = (
-        track(in_threads(learn_expert, experts, threads), len(experts), "Learning"),
-        [],
-    )
+    results = track(in_threads(learn_expert, experts, threads), len(experts), "Learning")
+    shortfalls = []
     for expert, (steps, scores) in zip(experts, results, strict=True):
         fitted[expert.name], ranges[expert.name] = steps, scores
         shortfalls += expert.shortfalls(steps)

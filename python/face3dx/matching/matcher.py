@@ -29,7 +29,7 @@ class Matches:
     measures: Mapping[str, Array] = field(default_factory=dict)  # also qualities, and the cohort
 
     @classmethod
-    def joined(cls, parts: Sequence["Matches"], rows: Array | slice = slice(None)) -> "Matches":
+    def joined(cls, parts: Sequence[Matches], rows: Array | slice = slice(None)) -> Matches:
         """Without the measures."""
         arrays = [(part.fused, part.by_scan, part.scores, *part.experts.values()) for part in parts]
         fused, by_scan, scores, *experts = (
@@ -43,7 +43,7 @@ class Matcher:
     model: Model
     n_jobs: int | None = 1
 
-    def fit(self, templates: Sequence[Template], labels: Array) -> "Matcher":
+    def fit(self, templates: Sequence[Template], labels: Array) -> Matcher:
         """With whatever its model lacks, and these scans can teach it."""
         return replace(self, model=learn(self.model, templates, labels, self.n_jobs))
 
@@ -113,7 +113,7 @@ class Matcher:
             fused, by_scan = after_shortlist(-scores, fused), after_shortlist(-scan_scores, by_scan)
         elif preset.pairwise:
             second = self._fuse(distances, enrolled.labels, listed)
-            fused, by_scan = map(after_shortlist, second, (fused, by_scan))
+            fused, by_scan = map(after_shortlist, second, (fused, by_scan), strict=True)
         return Matches(fused, by_scan, scores, distances, measures)
 
     def score(self, measures: Mapping[str, Array], enrolled: Enrolled, cohort: Cohort) -> Array:
@@ -182,9 +182,8 @@ class Matcher:
             return np.full((len(listed), labels.max() + 1), np.inf), np.full(listed.shape, np.inf)
         scaled, shares = normalized(self.model, valid), [weights[name] for name in valid]
         subjects = class_distances(np.where(listed, 0, np.inf), labels)
-        return rule(scaled, labels, shares) + subjects, np.where(
-            listed, rule(scaled, None, shares), np.inf
-        )
+        by_scan = np.where(listed, rule(scaled, None, shares), np.inf)
+        return rule(scaled, labels, shares) + subjects, by_scan
 
     def _impostors(self, enrolled: Enrolled, scans: Array) -> Impostors:
         model, distances = self.model, {}

@@ -33,7 +33,7 @@ class Model:
     sensors: Array | None = None  # the least and the most noise and spacing that it holds for
 
     @classmethod
-    def blank(cls, preset: Preset = DEFAULT) -> "Model":
+    def blank(cls, preset: Preset = DEFAULT) -> Model:
         return cls(preset, starting_face(preset.registration))
 
     @property
@@ -65,5 +65,5 @@ class Model:
     def __repr__(self) -> str:
         return f"Model({self.preset.name!r}, learned from {len(self.subjects)} people)"
 
-    def __deepcopy__(self, memo: Any) -> "Model":
+    def __deepcopy__(self, memo: Any) -> Model:
         return self  # immutable, and scikit-learn's clone would copy it

@@ -184,4 +184,4 @@ def _expert(entry: dict[str, Any], own_experts: Mapping[str, Any]) -> AnyExpert:
 def _fitted_steps(expert: Expert, states: list[dict[str, Any]]) -> list[Any]:
     if len(states) != len(expert.learned_steps):
         raise InputError(f"the expert {expert.name} was trained with other feature steps")
-    return list(map(step_state.with_state, expert.learned_steps, states))
+    return list(map(step_state.with_state, expert.learned_steps, states, strict=True))

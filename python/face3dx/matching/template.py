@@ -41,7 +41,7 @@ class Template:
     _prepared: dict[str, Any] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, source: FaceLike, experts: Sequence[AnyExpert], average: AverageFace) -> "Template":
+    def of(cls, source: FaceLike, experts: Sequence[AnyExpert], average: AverageFace) -> Template:
         face = face_in(source, average)
         made = {source: e.describe(face) for source, e in {e.source: e for e in experts}.items()}
         descriptions = {e.name: rows for e in experts if (rows := made[e.source]) is not None}
@@ -132,7 +132,7 @@ class Templates:
         average: AverageFace | None,
         n_jobs: int | None,
         average_from: Iterable[int] | None = None,
-    ) -> "Templates":
+    ) -> Templates:
         """With no `average`, a preset that learns one does so from `average_from`, or all scans."""
         items: list[FaceLike | Failure] = list(sources)
         if average is None and preset.learns_average:
@@ -143,7 +143,7 @@ class Templates:
         average = average or starting_face(preset.registration)
         return cls(average, extract_each(items, preset.experts, average, "Registering", n_jobs))
 
-    def of_experts(self, prefix: str) -> "Templates":
+    def of_experts(self, prefix: str) -> Templates:
         """Of the experts whose names start so, without that start."""
 
         def renamed(template: Template) -> Template:

@@ -124,11 +124,8 @@ def _refitted(
 ) -> Regression:
     """Its impostors score as they did, or lower: so few people cannot show that more is safe."""
     kept = kept & np.isfinite(before := prior(inputs))
-    inputs, genuine, before = (
-        {n: values[kept] for n, values in inputs.items()},
-        genuine[kept],
-        before[kept],
-    )
+    inputs = {name: values[kept] for name, values in inputs.items()}
+    genuine, before = genuine[kept], before[kept]
     if genuine.sum() < people * len(TEAMS) / 2 or genuine.all():
         return prior
     shares = people * np.where(genuine, 1 / genuine.sum(), IMPOSTOR_ODDS / (~genuine).sum())

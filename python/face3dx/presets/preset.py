@@ -61,6 +61,6 @@ class Preset:
     def calibration(self) -> Calibration:
         return self.fusion if isinstance(self.fusion, Calibration) else Calibration()
 
-    def with_experts(self, *experts: Expert | PairwiseExpert) -> "Preset":
+    def with_experts(self, *experts: Expert | PairwiseExpert) -> Preset:
         """A copy with these experts added."""
         return replace(self, experts=(*self.experts, *experts))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -15,14 +15,12 @@ from face3dx.registration.landmark_fit import fit_landmarks
 from face3dx.registration.quality import Quality, line_of_sight
 from face3dx.scans import LANDMARKS
 
-Result = TypeVar("Result")
 
-
-def once_per_face(compute: Callable[["Face"], Result]) -> Callable[["Face"], Result]:
+def once_per_face[Result](compute: Callable[[Face], Result]) -> Callable[[Face], Result]:
     """Keeps the result with the face. `cached_property` would make all faces share one lock."""
 
     @wraps(compute)
-    def remembered(face: "Face") -> Result:
+    def remembered(face: Face) -> Result:
         if compute not in face.computed:
             face.computed[compute] = compute(face)
         return face.computed[compute]

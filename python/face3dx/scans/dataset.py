@@ -32,7 +32,7 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.scans)
 
-    def __getitem__(self, index: slice | Array | list[int]) -> "Dataset":
+    def __getitem__(self, index: slice | Array | list[int]) -> Dataset:
         conditions = {name: values[index] for name, values in self.conditions.items()}
         return Dataset(
             self.scans[index],
@@ -43,14 +43,14 @@ class Dataset:
             self.has_roles,
         )
 
-    def with_role(self, role: str) -> "Dataset":
+    def with_role(self, role: str) -> Dataset:
         return self[self.roles == role]
 
-    def for_training(self) -> "Dataset":
+    def for_training(self) -> Dataset:
         """The scans with the role "train" or, if there are none, all of them."""
         return self.with_role("train") or self
 
-    def for_enrolment(self) -> "Dataset":
+    def for_enrolment(self) -> Dataset:
         """The scans with the role "gallery" if a manifest gives roles, and else all of them."""
         if self.has_roles and not self.with_role("gallery"):
             raise InputError("the dataset has no scan with the role gallery")

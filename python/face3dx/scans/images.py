@@ -32,14 +32,14 @@ def read_color(path: PathLike) -> Array:
         return pixels_of(image)
 
 
-def pixels_of(image: "Image") -> Array:
+def pixels_of(image: Image) -> Array:
     check_limit(image.width * image.height, MOST_PIXELS, "pixels")
     if image.format not in (*FORMATS, "MPO", None):  # a phone's JPEG may call itself MPO
         raise InputError(f"a texture must be one of {', '.join(FORMATS)}, not {image.format}")
     return np.asarray(image if holds_depth(image) or image.mode == "RGB" else image.convert("RGB"))
 
 
-def open_image(path: PathLike) -> "Image":
+def open_image(path: PathLike) -> Image:
     """Only the header is read."""
     from PIL import Image, UnidentifiedImageError
 
@@ -51,5 +51,5 @@ def open_image(path: PathLike) -> "Image":
         raise InputError(f"its pixels are over the limit of {MOST_PIXELS:,}") from None
 
 
-def holds_depth(image: "Image") -> bool:
+def holds_depth(image: Image) -> bool:
     return image.mode[0] in "IF"

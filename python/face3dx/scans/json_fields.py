@@ -1,22 +1,20 @@
 """The fields of a JSON object, which a file may leave out or fill with anything."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from face3dx.errors import InputError
-
-T = TypeVar("T")
 
 KINDS = {dict: "an object", list: "a list", str: "text", int: "a whole number"}
 
 
-def field_of(parent: Any, name: str, kind: type[T], default: T | None = None) -> T:
+def field_of[T](parent: Any, name: str, kind: type[T], default: T | None = None) -> T:
     value = parent.get(name, default) if isinstance(parent, dict) else None
     if not isinstance(value, kind):
         raise InputError(f'its field "{name}" is missing, or is not {KINDS[kind]}')
     return value
 
 
-def items_of(parent: Any, name: str, kind: type[T]) -> list[T]:
+def items_of[T](parent: Any, name: str, kind: type[T]) -> list[T]:
     """A list that is left out is empty."""
     items: list[T] = field_of(parent, name, list, [])
     if not all(isinstance(item, kind) for item in items):

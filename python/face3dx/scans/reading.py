@@ -91,8 +91,8 @@ class LazyScans(Sequence[Scan]):
     @overload
     def __getitem__(self, index: int) -> Scan: ...
     @overload
-    def __getitem__(self, index: slice | Array | list[int]) -> "LazyScans": ...
-    def __getitem__(self, index: Any) -> "Scan | LazyScans":
+    def __getitem__(self, index: slice | Array | list[int]) -> LazyScans: ...
+    def __getitem__(self, index: Any) -> Scan | LazyScans:
         if isinstance(index, int | np.integer):
             return self.files[index].read()
         return LazyScans(self.files[i] for i in np.arange(len(self))[index])

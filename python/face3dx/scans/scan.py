@@ -65,7 +65,7 @@ class Scan:
         intrinsics: IntrinsicsLike,
         color: ArrayLike | None = None,
         depth_scale: float | None = None,
-    ) -> "Scan":
+    ) -> Scan:
         """A scan in millimetres, in the camera's frame: x right, y down, z forward.
 
         `color` is aligned to `depth`. `depth_scale` is millimetres per count: by default that of

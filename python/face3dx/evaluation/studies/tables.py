@@ -26,7 +26,7 @@ class Cell:
     is_rate: bool = False  # from 0 to 1, and shown in per cent
 
     @classmethod
-    def rank1(cls, hits: Sequence[Array], published_per_cent: float | None = None) -> "Cell":
+    def rank1(cls, hits: Sequence[Array], published_per_cent: float | None = None) -> Cell:
         """The mean over the folds."""
         rates = [float(fold.mean()) for fold in hits]
         published = None if published_per_cent is None else round(published_per_cent / 100, 4)

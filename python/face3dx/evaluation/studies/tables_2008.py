@@ -46,7 +46,7 @@ def _configurations(panels: Panels) -> Table:
     for name, panel in panels.items():
         split, subjects = panel.trials[0].split, set(panel.subjects[0])
         counts = len(subjects), len(split.gallery), len(split.probes), len(panel.trials)
-        rows[name] = list(map(Cell, counts, published.CONFIGURATIONS[name]))
+        rows[name] = list(map(Cell, counts, published.CONFIGURATIONS[name], strict=False))
     return Table("II", "Configurations", ["People", "Gallery scans", "Probes", "Folds"], rows)
 
 

@@ -45,7 +45,7 @@ class _Surface:
         self.seen = np.flatnonzero(self.samples[:, WEIGHT])
         self.samples = self.samples[self.seen]
 
-    def aligned_to(self, target: "_Surface") -> Array:
+    def aligned_to(self, target: _Surface) -> Array:
         """Point-to-plane residuals, squared normal differences and weights, at each sample."""
         found = np.zeros((3, len(SAMPLES)), np.float32)
         found[:, self.seen] = CHART.icp(self.samples, target.chart, ICP_SCALES)

@@ -45,7 +45,6 @@ def _slopes_within(face: Face, centre: float, radii: tuple[float, float]) -> Arr
     """Of the relief, at every second cell of one half of an ellipse."""
     places = CHART.places[::2, ::2]
     inside = (lengths_of((places - (0, centre)) / radii) < 1) & (places[..., 0] >= 0)
-    slopes = np.array(np.gradient(CHART.blur(relief(face), 2.0), CHART.step))[:, ::2, ::2][
-        :, inside
-    ]
+    slopes = np.array(np.gradient(CHART.blur(relief(face), 2.0), CHART.step))
+    slopes = slopes[:, ::2, ::2][:, inside]
     return slopes / np.sqrt((slopes**2).sum(axis=0) + GENTLE**2)

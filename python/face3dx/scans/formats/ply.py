@@ -130,7 +130,7 @@ def _header(content: bytes) -> tuple[list[Element], list[str], int]:
                     raise ValueError(line)
                 case ["comment", note, *_] if note.lower() == "texturefile":
                     textures.append(line.partition(note)[2])
-        except (LookupError, OverflowError, TypeError, ValueError):
+        except LookupError, OverflowError, TypeError, ValueError:
             raise InputError(f"line {number} of its header is wrong: {line[:60]!r}") from None
     return elements, textures, end.end()
 

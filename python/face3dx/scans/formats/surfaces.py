@@ -25,7 +25,7 @@ class Surface:
     uv: Array | None = None  # of the vertices; v points up the texture
     texture: Array | None = None
 
-    def placed(self, pose: Array) -> "Surface":
+    def placed(self, pose: Array) -> Surface:
         if np.array_equal(pose, np.eye(4)):
             return self
         return replace(self, vertices=self.vertices @ pose[:3, :3].T + pose[:3, 3])

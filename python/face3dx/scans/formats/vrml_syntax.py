@@ -23,10 +23,10 @@ class Node:
     # Each field's nodes, words and arrays of numbers.
     fields: dict[str, list[Any]] = field(default_factory=dict)
 
-    def nodes(self, name: str) -> list["Node"]:
+    def nodes(self, name: str) -> list[Node]:
         return [value for value in self.fields.get(name, ()) if isinstance(value, Node)]
 
-    def node(self, name: str) -> "Node":
+    def node(self, name: str) -> Node:
         return next(iter(self.nodes(name)), Node(""))
 
     def numbers(self, name: str, *default: float) -> np.ndarray:
