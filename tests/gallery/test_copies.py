@@ -120,3 +120,10 @@ def test_the_folder_is_synced(staff, tmp_path, monkeypatch):
     with writing(path) as file:
         file.write(b"whole")
     assert synced == [(path.stat().st_ino, False), (tmp_path.stat().st_ino, True)]
+
+
+def test_restoring_says_who_is_no_longer_enrolled(staff, take, tmp_path, caplog):
+    staff.backup(tmp_path / "copy.db")
+    staff.enroll("newcomer", take(30))
+    staff.restore(tmp_path / "copy.db")
+    assert caplog.messages == ["not in the backup, so no longer enrolled: newcomer"]

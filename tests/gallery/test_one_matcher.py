@@ -1,7 +1,10 @@
 """Every caller gives the answers of the same matcher."""
 
+import pickle
+
 import numpy as np
 import pytest
+from matplotlib import colormaps
 
 import face3dx as fx
 from face3dx.demo import Person, photograph
@@ -104,3 +107,20 @@ def test_compare_on_the_command_line(face3dx, folder):
     runs = [face3dx("compare", first, scan) for scan in (again, other, "absent.ply")]
     assert [run.returncode for run in runs] == [0, 1, 2]
     assert [run.stdout.partition("\n")[0] for run in runs] == ["match", "no match", ""]
+
+
+def test_a_face_that_has_been_used_can_go_to_another_process(take):
+    face = fx.register(take(0))
+    before = fx.compare(take(0, 1), face)
+    assert fx.compare(take(0, 1), pickle.loads(pickle.dumps(face))) == before
+
+
+@pytest.mark.parametrize("axis", [1, 2])
+def test_colours_that_are_painted_by_a_coordinate_are_no_texture(axis, take, caplog):
+    def painted(points):
+        along = (points[:, axis] - points[:, axis].min()) / np.ptp(points[:, axis])
+        return fx.Scan(points, colormaps["jet"](along, bytes=True)[:, :3])
+
+    one, other = take(0).points, take(1).points
+    assert fx.compare(painted(one), painted(other)) == fx.compare(fx.Scan(one), fx.Scan(other))
+    assert "only show depth" in caplog.text and fx.register(take(0)).colors is not None

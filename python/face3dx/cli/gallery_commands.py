@@ -214,7 +214,8 @@ def restore(
     """Replace a gallery, even a damaged or missing one, by a backup that is checked first."""
     from face3dx.cli import terminal
 
-    terminal.check_json_output(json_file, gallery, copy)
+    for file in (gallery, copy):
+        terminal.check_json_output(json_file, file)
     with terminal.working():
         opened = fx.Gallery(gallery)
         opened.restore(copy)

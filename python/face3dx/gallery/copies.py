@@ -2,7 +2,7 @@
 
 import sqlite3
 import tempfile
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from face3dx.errors import InputError, log
@@ -25,12 +25,21 @@ def restore(path: Path, copy: Path) -> None:
         if path.exists() and copy.exists() and path.samefile(copy):
             raise InputError("cannot be restored from itself. Name a backup.")
     with ExitStack() as until_replaced, replacing(path) as scratch:
-        with transaction(copy) as source:
-            Store(source, copy).check()
-            _copy(source, scratch)
+        try:
+            with transaction(copy) as source:
+                Store(source, copy).check()
+                _copy(source, scratch)
+                people = set(Store(source, copy).subjects())
+        except DamagedError as error:
+            raise InputError("this backup is damaged, so nothing was restored").about(
+                copy
+            ) from error
         try:
             if not is_unmade(path):  # a write that is under way ends first
-                until_replaced.enter_context(transaction(path, write=True, commit=False))
+                old = until_replaced.enter_context(transaction(path, write=True, commit=False))
+                with suppress(sqlite3.Error):
+                    if gone := [name for name in Store(old, path).subjects() if name not in people]:
+                        log.warning("not in the backup, so no longer enrolled: %s", ", ".join(gone))
         except UnrecognisedError:
             _set_aside(path)
         except DamagedError:

@@ -24,7 +24,7 @@ PLAUSIBLE = 0.05
 
 @dataclass(frozen=True)
 class EnrolledScan:
-    id: int  # never used again for another scan
+    id: int  # not used again after a removal
     subject: str
     source: str | None  # the name of its file
     enrolled: str  # the time, in ISO 8601

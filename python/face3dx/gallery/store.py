@@ -13,7 +13,7 @@ import numpy as np
 
 from face3dx.arrays import Array
 from face3dx.errors import InputError
-from face3dx.gallery.database import PAGE
+from face3dx.gallery.database import PAGE, DamagedError
 
 GALLERY = 0  # the owner of the blobs that belong to no scan
 
@@ -150,9 +150,8 @@ class Store:
 
     def damaged(self, what: str, way_out: str = "") -> InputError:
         advice = f"{way_out}, or restore" if way_out else "Restore"
-        return InputError(f"{what} is damaged. {advice} the gallery from a backup.").about(
-            self.path
-        )
+        message = f"{what} is damaged. {advice} the gallery from a backup."
+        return DamagedError(message).about(self.path)
 
     def _parse(self, text: str) -> Any:
         try:

@@ -94,7 +94,8 @@ def too_few(rate: float, lowest: float) -> str:
     looser = f", or set the rate to {percent(1.05 * lowest)} or more" if lowest < 0.2 else ""
     return (
         f"There are too few people to hold false matches to {percent(rate)}, which takes"
-        f" {3 / rate:,.0f} pairs of them. Enrol more, or train a model on more{looser}."
+        f" {3 / rate:,.0f} pairs of them."
+        f" Enrol more, or train a model on more from this sensor{looser}."
     )
 
 

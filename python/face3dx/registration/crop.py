@@ -8,7 +8,7 @@ import numpy as np
 from face3dx.arrays import Array, dots
 from face3dx.errors import Face3dxError, NoFaceError, log
 from face3dx.geometry import KDTree, apply_pose, voxel_means, voxel_means_with
-from face3dx.registration.cleaning import noise_and_spacing, without_spikes
+from face3dx.registration.cleaning import is_a_ramp, noise_and_spacing, without_spikes
 from face3dx.registration.finder import BEYOND_DOUBT, find_faces
 from face3dx.registration.from_landmarks import pose_from_landmarks
 from face3dx.scans import MILLIMETRES, Scan, likely_units
@@ -63,6 +63,14 @@ def cleaned(region: Region) -> Crop:
     tree = KDTree(region.points)
     sound = without_spikes(tree)
     colors = None if region.colors is None else region.colors.compress(sound, axis=0)
+    if region.colors is not None:
+        some = slice(None, None, len(region.points) // 1000 + 1)
+        if is_a_ramp(region.colors[some], region.points[some] @ region.region_from_scan[:3, :3]):
+            log.warning(
+                "%s: its colours only show depth or height, so they are ignored",
+                region.name or "a scan",
+            )
+            colors = None
     return Crop(
         region.points.compress(sound, axis=0),
         colors,
@@ -102,9 +110,13 @@ def _search(scan: Scan) -> Array:
     return pose
 
 
-def _cut(points: Array, colors: Array | None) -> tuple[Array, Array | None]:
+def around_the_face(points: Array) -> Array:
     relative = apply_pose(TO_UNIT_BALL, points)
-    near = dots(relative, relative) < 1
+    return dots(relative, relative) < 1
+
+
+def _cut(points: Array, colors: Array | None) -> tuple[Array, Array | None]:
+    near = around_the_face(points)
     points = points.compress(near, axis=0)
     if colors is None:
         points = voxel_means(points, FINEST)

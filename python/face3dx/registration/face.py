@@ -95,6 +95,9 @@ class Face:
         fit = np.sqrt(gaps @ gaps / max(len(gaps), 1))
         return Quality(float(self.seen.mean()), float(fit), self.noise, yaw, pitch)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"computed": {}}
+
     def __repr__(self) -> str:
         return f"Face({len(self.points):,} points, {self.seen.mean():.0%} seen)"
 

@@ -14,7 +14,9 @@ TYPESET = str.maketrans("\u2018\u2019\u02bc\u2010\u2011\u2013", "'''---")
 
 def tidied(name: str) -> str:
     """As it is stored: with composed accents, and one plain space between words."""
-    return " ".join(unicodedata.normalize("NFC", name).split())
+    return " ".join(
+        unicodedata.normalize("NFC", name).replace("\N{BRAILLE PATTERN BLANK}", " ").split()
+    )
 
 
 def appearance(name: str) -> str:
