@@ -17,6 +17,7 @@ import numpy as np
 
 import face3dx as fx
 from face3dx.geometry import byte_products
+from face3dx.matching.decisions import DEFAULT_RATE, decide
 
 SMALL, STEP = 100, 1000
 
@@ -73,26 +74,27 @@ def search(paths, probes):
 
 
 def against_exhaustive(path, probes):
-    """That search is slow, so it is run only where the right scan scores nearly the best.
+    """That search is slow, so the right scan is only added to the shortlist.
 
-    It is taken to keep every right answer of the shortlist, which flatters it.
+    It is thus spared every other rival, and keeps every right answer, which flatters it.
     """
-    gallery, outcomes = fx.Gallery(path), []
-    for scan, subject in zip(probes.scans, probes.subjects, strict=True):
-        try:
-            found = gallery.identify(scan)
-        except fx.NoFaceError:
-            outcomes.append((False,) * 4)
-            continue
-        first = found.candidates[0].subject == subject
-        lost = (
-            not first
-            and (gallery.verify(subject, scan).score or 0) > (found.score or 0) - 1
-            and gallery.identify(scan, exhaustive=True).candidates[0].subject == subject
-        )
-        outcomes.append(
-            (first, first or lost, found.subject == subject, found.subject not in (subject, None))
-        )
+    outcomes = []
+    with fx.Gallery(path)._viewed() as view:
+        matcher, enrolled = view.matcher, view.enrolled
+        for scan, subject in zip(probes.scans, probes.subjects, strict=True):
+            try:
+                probe, own = [matcher.extract(scan)], view.labels[subject]
+            except fx.NoFaceError:
+                outcomes.append((False,) * 4)
+                continue
+            found = added = matcher.match(probe, enrolled)
+            first = found.fused.argmin() == own
+            if not first:
+                allowed = np.isfinite(found.experts["ICP-GAP"]) | (enrolled.labels == own)
+                added = matcher.match(probe, enrolled, allowed, exhaustive=True)
+            calibration = matcher.calibration(enrolled)
+            named = bool(decide(found, enrolled.people, DEFAULT_RATE, calibration))
+            outcomes.append((first, added.fused.argmin() == own, named and first, named > first))
     line = "{} probes: rank-1 {:.2%}, exhaustive at most {:.2%}; named {:.1%}, misnamed {:.1%}"
     print(line.format(len(probes), *np.mean(outcomes, axis=0)), flush=True)
 

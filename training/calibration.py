@@ -10,31 +10,25 @@ cleaner ones than any real set has. Thresholds and margins come from the real se
 import argparse
 import json
 import tempfile
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp, ndtr, ndtri
 
-import face3dx as fx
-from face3dx.batches import each_scan
 from face3dx.demo import write_dataset
 from face3dx.fusion.calibration import (
     Calibration,
     Regression,
-    cohort_shares,
     evidence_of,
     pairs_among,
-    threshold,
 )
-from face3dx.matching import Matcher, Model
 from face3dx.matching.decisions import DEFAULT_RATE
-from face3dx.matching.matcher import T_NORM_COHORT
-from face3dx.matching.template import crop_in
-from face3dx.matching.training import IMPOSTOR_ODDS, examples
+from face3dx.matching.training import IMPOSTOR_ODDS
 from face3dx.presets.default import CALIBRATION_FILE, DEFAULT
 from face3dx.threads import in_threads
+from trials import TEAMS, trials_of
 
 COMMON = [
     *("ICP-DETAIL", "ICP-NOSE", "FACE-SLOPE", "reference slope", "reference detail"),
@@ -58,9 +52,6 @@ RANKED = [*DEFAULT.weights]
 LEAST = {"overlap": 0.35}  # of the face; a profile and a frontal scan share half of it
 
 SIMULATED_WEIGHT = 0.15  # of each such set, where a real one has 1
-MOST_PEOPLE = 60  # of a set
-TEAMS = (1, 2, 5, 10)  # and three quarters of the set
-POSES = 3  # galleries with a scan of each person drawn at random, beside the frontal one
 MOST_IMPOSTORS = 10_000  # pairs of each trial that a regression is fitted to
 RIDGE, FOLDS = 0.003, 3
 AIM = 0.8 * DEFAULT_RATE  # of strangers named, in the worst real set
@@ -68,110 +59,6 @@ SHIFTS = np.arange(-0.25, 2, 0.025)  # of z; lower, and only a cohort would keep
 # A set of n people understates its strangers' z by up to this over √n. A score that let 1% in among
 # six people under one infrared light let in 6% among eleven others.
 FEW_PEOPLE = 3.0
-
-
-@dataclass(frozen=True)
-class Trial:
-    """Searches among teams of one size. Arrays are (searches, team)."""
-
-    source: str
-    real: bool
-    frontal: bool
-    inputs: dict
-    probes: np.ndarray  # the person in each search
-    enrolled: np.ndarray
-    shares: np.ndarray  # (searches, cohort, team)
-
-    @property
-    def size(self):
-        return self.enrolled.shape[1]
-
-    @property
-    def genuine(self):
-        return self.probes[:, None] == self.enrolled
-
-    def of_probes(self, kept):
-        inputs = {name: values[kept] for name, values in self.inputs.items()}
-        rest = {name: getattr(self, name)[kept] for name in ("probes", "enrolled", "shares")}
-        return replace(self, inputs=inputs, **rest)
-
-    def scores(self, calibration):
-        cohort = np.arange(self.size)[:T_NORM_COHORT]
-        scores = calibration(self.inputs, DEFAULT.weights, cohort, self.shares)
-        return np.nan_to_num(scores, nan=-np.inf)
-
-    def outcomes(self, calibration):
-        """Whether each member is named rightly, and whether each stranger is named."""
-        scores, member = self.scores(calibration), self.genuine.any(axis=1)
-        named = scores.max(axis=1) >= threshold(DEFAULT_RATE, self.size)
-        right = self.genuine[np.arange(len(scores)), scores.argmax(axis=1)]
-        return (named & right)[member], named[~member]
-
-
-def in_grey(crop):
-    grey = crop.colors.mean(axis=1, keepdims=True).round().astype(np.uint8)
-    return replace(crop, colors=grey.repeat(3, axis=1))
-
-
-def trials_of(manifest, source, real):
-    """By kind of texture. A scan with no face is left out here; `bench/decisions.py` counts it."""
-    data = fx.load_dataset(manifest, landmarks=False)
-    data = data[np.isin(data.subjects, data.with_role("gallery").subjects[:MOST_PEOPLE])]
-    crops = list(each_scan(crop_in, data.scans.files, source, 1))
-    data, crops = data[np.array(list(map(bool, crops)))], list(filter(None, crops))
-    labels, matcher = np.unique(data.subjects, return_inverse=True)[1], Matcher(Model.blank())
-
-    def trials(crops):
-        templates, rng = list(map(matcher.extract, crops)), np.random.default_rng(0)
-        found = {}
-        # A small set is drawn more often, so that each has about as many searches.
-        for draw in range(1 + POSES * -(-20 // (people := labels.max() + 1))):
-            eligible = (data.roles == "gallery") | (draw > 0)
-            gallery = np.array(
-                [rng.choice(np.flatnonzero(eligible & (labels == p))) for p in range(people)]
-            )
-            sizes = sorted({size for size in (*TEAMS, round(0.75 * people)) if size < people})
-            teams = [
-                team
-                for size in sizes
-                for _ in range(1 if size == 1 else 2 if draw else 6)
-                for team in rng.permutation(people)[: people // size * size].reshape(-1, size)
-            ]
-            for team, inputs in examples(
-                matcher, templates, [templates[i] for i in gallery], teams
-            ):
-                rows = ~np.isin(np.arange(len(labels)), gallery)
-                part = {name: values[rows] for name, values in inputs.items()}
-                sensors = np.array([templates[i].sensor for i in gallery[team]])
-                shares = cohort_shares(np.arange(len(team))[:T_NORM_COHORT], team, sensors)
-                searches = (
-                    part,
-                    labels[rows],
-                    *(a[None].repeat(rows.sum(), 0) for a in (team, shares)),
-                )
-                found.setdefault((draw == 0, len(team)), []).append(searches)
-        return [
-            Trial(
-                source,
-                real,
-                frontal,
-                {n: np.vstack([p[n] for p in parts]) for n in parts[0]},
-                np.hstack(probes),
-                np.vstack(teams),
-                np.vstack(shares),
-            )
-            for (frontal, _), searches in found.items()
-            for parts, probes, teams, shares in [zip(*searches, strict=True)]
-        ]
-
-    given = trials(crops)
-    shape = [
-        replace(t, inputs={n: v for n, v in t.inputs.items() if not n.startswith("TEX-")})
-        for t in given
-    ]
-    if np.isfinite(given[0].inputs["TEX-TINT"]).mean() < 0.5:
-        return {"colour": [], "grey": given, "shape": shape}
-    return {"colour": given, "grey": trials(map(in_grey, crops)) if real else given, "shape": shape}
 
 
 def regression(terms, trials, people):
@@ -184,9 +71,8 @@ def regression(terms, trials, people):
         kept &= trial.genuine | (rng.random(kept.shape) < MOST_IMPOSTORS / kept.size)
         same = trial.genuine[kept]
         if same.any() and not same.all():
-            weight = (1 if trial.real else SIMULATED_WEIGHT) / sum(
-                t.source == trial.source for t in trials
-            )
+            others = sum(t.source == trial.source for t in trials)
+            weight = (1 if trial.real else SIMULATED_WEIGHT) / others
             inputs.append({name: trial.inputs[name][kept] for name in blank.needs})
             genuine.append(same)
             shares.append(weight * np.where(same, 1 / same.sum(), IMPOSTOR_ODDS / (~same).sum()))
@@ -198,7 +84,7 @@ def skew_of(regression, strangers):
     """The mean over the sets, from the far tail of their largest teams."""
     normal, skews = np.linspace(2.3, 3.5, 7), []
     for source in {trial.source for trial in strangers}:
-        own = [trial for trial in strangers if trial.source == source]
+        own = [t for t in strangers if t.source == source]
         largest = [t.inputs for t in own if t.size == max(trial.size for trial in own)]
         z = np.vstack([Calibration([regression], LEAST).z(inputs, {})[0] for inputs in largest])
         skews.append(np.polyfit(normal**2, np.nanquantile(z, ndtr(normal)) - normal, 1)[0])
@@ -211,7 +97,7 @@ def ranking_of(calibration, trials):
     It sets no threshold, so simulated sets weigh as much as real ones.
     """
     searches = []
-    for trial in (t for t in trials if t.frontal and t.size > max(TEAMS)):
+    for trial in (t for t in trials if t.protocol == "frontal" and t.size > max(TEAMS)):
         z = calibration.z(trial.inputs, {})[0]
         terms = np.dstack(
             [np.nan_to_num(z, nan=-9), evidence_of(trial.inputs, RANKED, np.isfinite(z))]
@@ -231,9 +117,7 @@ def ranking_of(calibration, trials):
 def with_thresholds(calibration, strangers):
     """Moves its first regression until the worst set holds the rate, and gives it a margin."""
     first, *rest = calibration.regressions
-    sets = [
-        [t for t in strangers if t.source == source] for source in {t.source for t in strangers}
-    ]
+    sets = [[t for t in strangers if t.source == s] for s in {t.source for t in strangers}]
     normal = -ndtri(DEFAULT_RATE)
 
     def moved(shift):
@@ -261,7 +145,8 @@ def with_thresholds(calibration, strangers):
 
 
 def fit(trials, people=np.isfinite):
-    """`people` says whose scans may be used."""
+    """`people` says whose scans may be used. Covered faces only check the result."""
+    trials = {k: [t for t in own if "covered" not in t.protocol] for k, own in trials.items()}
     regressions = {kind: regression(TERMS[kind], trials[kind], people) for kind in TERMS}
     strangers = {
         kind: [t.of_probes(people(t.probes) & ~t.genuine.any(axis=1)) for t in trials[kind]]
@@ -282,7 +167,7 @@ def fit(trials, people=np.isfinite):
 def outcomes(calibration, trials, scored):
     """`scored` gives the searches of a trial that count."""
     return {
-        (kind, trial.source, trial.frontal, trial.size): trial.of_probes(scored(trial)).outcomes(
+        (kind, trial.source, trial.protocol, trial.size): trial.of_probes(scored(trial)).outcomes(
             replace(calibration, regressions=calibration.regressions[number:])
         )
         for number, kind in enumerate(TERMS)
@@ -300,8 +185,8 @@ def show(title, folds):
         )
         cell = f"{key[3]}: {100 * members.mean():.0f} ({100 * strangers.mean():.2f})"
         lines.setdefault(key[:3], []).append(cell.ljust(15))
-    for (kind, source, frontal), cells in sorted(lines.items(), key=lambda line: line[0][:2]):
-        print(f"  {kind:7}{source:22}{'frontal' if frontal else 'any pose':10}", *cells, flush=True)
+    for (kind, source, protocol), cells in sorted(lines.items(), key=lambda line: line[0][:2]):
+        print(f"  {kind:7}{source:22}{protocol:13}", *cells, flush=True)
 
 
 def main(real, simulated, out):

@@ -1,7 +1,7 @@
 """Every error that input can cause."""
 
 import logging
-from typing import Self
+from typing import Any, Self
 
 log = logging.getLogger("face3dx")  # for problems that do not stop the work
 
@@ -28,8 +28,10 @@ class MissingExpertError(InputError):
 
 
 class RefusedError(InputError):
-    """A scan was not enrolled, as it is too poor or is somebody else's."""
+    """A face was not used: it is not life size or, to enrol, is too poor or is somebody else's."""
 
 
 class NoFaceError(Face3dxError):
     """A scan was read, but no face was found in it."""
+
+    candidate: Any = None  # the points that came nearest to one, in the frame of a face

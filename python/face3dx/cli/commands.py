@@ -211,7 +211,7 @@ def inspect(
             read = fx.read_scan(scan, **reading)
             face = fx.register(read, model)
     except fx.NoFaceError as error:
-        save_picture(inspection_figure(read, None), picture)
+        save_picture(inspection_figure(read, error), picture)
         raise fx.NoFaceError(f"{error}. The scan is drawn in {picture}") from error
     save_picture(inspection_figure(read, face), picture)
     if ply:

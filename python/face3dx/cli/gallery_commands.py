@@ -151,6 +151,8 @@ def list_scans(gallery: GalleryPath, json_file: o.JsonFile = None) -> None:
             for s in scans
         ]
         terminal.show_table(["Subject", "Scan", "File", "Enrolled", "Seen", "Colour"], rows)
+        for scan in (scan for scan in scans if scan.refused):
+            terminal.say(f"Scan {scan.id} of {scan.subject} matches nobody: {scan.refused}")
         _say_state(state)
 
 
@@ -185,10 +187,10 @@ def rebuild(
     terminal.check_json_output(json_file, gallery)
     with terminal.working():
         opened = _existing(gallery, jobs)
-        opened.rebuild(model)
+        refused = opened.rebuild(model)
         _keep(opened, rate)
         state = _state(opened)
-    if terminal.deliver(state, json_file):
+    if terminal.deliver(state | {"refused": list(map(asdict, refused))}, json_file):
         _say_state(state)
 
 

@@ -51,7 +51,10 @@ def _reading_options(
         float | None,
         Option(metavar="MM", help="Millimetres per count; by default the camera's, or 1."),
     ] = None,
-    unit: Annotated[str | None, Option(metavar="mm|cm|m", help="By default, worked out.")] = None,
+    unit: Annotated[
+        str | None,
+        Option(metavar="mm|cm|m|MM", help="Or the millimetres in it. By default, worked out."),
+    ] = None,
 ) -> dict[str, Any]:
     return {
         "color": False if shape_only else color,

@@ -18,6 +18,7 @@ from face3dx.scans import ScanLike, as_scan
 
 # The poorest scan that is enrolled. Lengths are in millimetres.
 LEAST_COVERAGE, MOST_NOISE, WIDEST_SPACING, WORST_FIT = 0.4, 2.5, 6.5, 8.5
+MOST_COVERED = 0.12
 # A further scan must fit its subject's as well as only this share of strangers would.
 PLAUSIBLE = 0.05
 
@@ -30,6 +31,7 @@ class EnrolledScan:
     enrolled: str  # the time, in ISO 8601
     color: bool
     quality: Quality
+    refused: str | None = None  # why a rebuild found that it must match nobody
 
 
 @dataclass(frozen=True)
@@ -50,10 +52,22 @@ class Applicant:
 
     @classmethod
     def of(cls, source: ScanLike | Face, matcher: Matcher) -> Applicant:
-        region = crop_of(source) if isinstance(source, Face) else cut_out(as_scan(source))
-        face = face_in(
-            source if isinstance(source, Face) else cleaned(region), matcher.model.average
-        )
+        if isinstance(source, Face):
+            region, face = crop_of(source), face_in(source, matcher.model.average)
+            return cls._checked(region, face, matcher)
+        return cls.in_region(cut_out(as_scan(source)), matcher)
+
+    @classmethod
+    def in_region(cls, region: Region, matcher: Matcher) -> Applicant:
+        return cls._checked(region, face_in(cleaned(region), matcher.model.average), matcher)
+
+    @classmethod
+    def _checked(cls, region: Region, face: Face, matcher: Matcher) -> Applicant:
+        if face.covered > MOST_COVERED:
+            raise RefusedError(
+                f"{face.covered:.0%} of the face is covered. To enrol, take off any mask or"
+                " goggles, and keep hands and hair away."
+            ).about(region.name)
         if faults := _faults(face.quality, face.spacing):
             raise RefusedError(f"too poor to enrol: {'; '.join(faults)}").about(region.name)
         return cls(region, face.quality, matcher.extract(face))
@@ -75,7 +89,7 @@ def _faults(quality: Quality, spacing: float) -> list[str]:
         ),
         (
             quality.fit > WORST_FIT,
-            f"it is {quality.fit:.1f} mm from the shape of a face. Is the face covered?",
+            f"it is {quality.fit:.1f} mm from the shape of a face",
         ),
     )
     return [message for fails, message in checks if fails]
@@ -98,7 +112,7 @@ def check_identity(
         scores = scores_of(view, applicant)
         needed = threshold(rate, view.enrolled.people)
         rivals = {name: s for name, s in scores.items() if s >= needed and name != subject}
-        if subject in view.labels and not force:
+        if view.can_match(subject) and not force:
             if (own := scores.get(subject)) is None:
                 allowed = view.enrolled.labels == (label := view.labels[subject])
                 matches = attempt(view.matcher, [applicant.template], view.enrolled, allowed)

@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -29,7 +28,7 @@ from face3dx.matching import Matcher, Model, Result, as_model
 from face3dx.matching.decisions import DEFAULT_RATE, Probe, as_frames, as_rate, frames_of
 from face3dx.matching.migration import FEATURES
 from face3dx.matching.model import MOST_CALIBRATED
-from face3dx.registration import Face, Quality, cleaned
+from face3dx.registration import Face, Quality
 from face3dx.scans import ScanLike, as_sources
 from face3dx.threads import one_blas_thread
 
@@ -125,9 +124,15 @@ class Gallery:
         with self._opened() as store:
             if subject is not None:
                 subject = Names(store.subjects()).find(as_name(subject)) or ""
-            listed = store.details(subject)
+            listed, refused = store.details(subject), store.refusals()
             return [
-                EnrolledScan(scan, name, quality=Quality(**rest.pop("quality")), **rest)
+                EnrolledScan(
+                    scan,
+                    name,
+                    quality=Quality(**rest.pop("quality")),
+                    refused=refused.get(scan),
+                    **rest,
+                )
                 for scan, name, rest in listed
             ]
 
@@ -198,13 +203,20 @@ class Gallery:
                 log.warning("%a looks like that name, and is still enrolled", other)
         return scans
 
-    def rebuild(self, model: Model | PathLike | None = None) -> None:
-        """Make every template again from the stored faces: with a new model, or else as before."""
+    def rebuild(self, model: Model | PathLike | None = None) -> list[EnrolledScan]:
+        """Make every template again from the stored faces: with a new model, or else as before.
+
+        It gives the scans that would now be refused. They stay in the file, and match nobody.
+        """
         model = as_model(model)
         with one_blas_thread():
             rebuilding.rebuild(self.path, model, self._given, self.n_jobs)
         self._given = model or self._given
         self.close()
+        refused = [scan for scan in self.scans() if scan.refused]
+        for scan in refused:
+            log.warning("scan %d of %s now matches nobody: %s", scan.id, scan.subject, scan.refused)
+        return refused
 
     def backup(self, copy: PathLike) -> None:
         """Copy the gallery as it is at one moment, even while it is in use. Nothing is replaced."""
@@ -228,9 +240,7 @@ class Gallery:
                 if row.subject == subject:
                     return Enrolment(subject, row.id, False, [])
             if not _describe_alike(model, view.model):  # it was rebuilt meanwhile
-                applicant = replace(
-                    applicant, template=view.matcher.extract(cleaned(applicant.region))
-                )
+                applicant = Applicant.in_region(applicant.region, view.matcher)
             rate = view.store.setting("false_match_rate", DEFAULT_RATE)
             warnings = enrolment.check_identity(view, subject, applicant, rate, force)
             scan = enrolment.add(view, subject, applicant)

@@ -1,10 +1,14 @@
 """Making a gallery's whole cache again from its lasting records, in one step."""
 
 import secrets
+from dataclasses import replace
 from pathlib import Path
 
 import face3dx
+from face3dx.batches import Failure
+from face3dx.errors import NoFaceError, RefusedError
 from face3dx.gallery.database import transaction
+from face3dx.gallery.enrolment import Applicant
 from face3dx.gallery.models import as_bytes, fingerprint, stored_model
 from face3dx.gallery.records import put_template, stored_region
 from face3dx.gallery.store import GALLERY, Row, Store
@@ -13,7 +17,7 @@ from face3dx.matching import Matcher, Model, Template
 from face3dx.matching.migration import FEATURES
 from face3dx.matching.template import spooled
 from face3dx.progress import track
-from face3dx.registration import cleaned
+from face3dx.registration import Region
 from face3dx.spool import Spool
 from face3dx.threads import in_threads
 
@@ -44,16 +48,23 @@ def rebuild(path: Path, new: Model | None, given: Model | None, n_jobs: int | No
         rows, build = store.rows(codes=False), store.setting("build")
         matcher = Matcher(new or stored_model(store, given))
 
-    def extract_if_kept(row: Row) -> Template | None:
+    def extract(region: Region) -> Template | Failure:
+        try:
+            return Applicant.in_region(replace(region, name=None), matcher).template
+        except (NoFaceError, RefusedError) as error:
+            return Failure(str(error))
+
+    def extract_if_kept(row: Row) -> Template | Failure | None:
         with transaction(path) as connection:
             store = Store(connection, path)
             kept = store.identity(row.id) == (row.subject, row.digest)
             region = stored_region(store, row) if kept else None
-        return matcher.extract(cleaned(region)) if region else None
+        return extract(region) if region else None
 
     spool = Spool()
     results = track(in_threads(extract_if_kept, rows, n_jobs), len(rows), "Rebuilding")
-    done = {row: spooled(t, spool) for row, t in zip(rows, results, strict=True) if t}
+    spared = (spooled(r, spool) if isinstance(r, Template) else r for r in results)
+    done = dict(zip(rows, spared, strict=True))
 
     with transaction(path, write=True) as connection:
         store = Store(connection, path)
@@ -61,7 +72,12 @@ def rebuild(path: Path, new: Model | None, given: Model | None, n_jobs: int | No
             return  # another process has rebuilt it meanwhile, perhaps with a better model
         # Read again, as someone may have been removed from it.
         adopt(store, new or (stored_model(store, given) if store.setting("model") else None))
-        for row in store.rows(codes=False):  # some may have been enrolled meanwhile
-            template = done.get(row) or matcher.extract(cleaned(stored_region(store, row)))
-            put_template(store, row.id, template, matcher)
+        refused = {}
+        for row in store.rows(codes=False):
+            if (result := done.get(row)) is None:  # it was enrolled meanwhile
+                result = extract(stored_region(store, row))
+            if isinstance(result, Failure):
+                refused[row.id], result = result.message, Template()
+            put_template(store, row.id, result, matcher)
+        store.set(refused=refused)
         View(store, new or given).learn()

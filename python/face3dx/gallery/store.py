@@ -89,6 +89,10 @@ class Store:
         """The scan's subject and digest, if it is there."""
         return self._run("SELECT subject, digest FROM scans WHERE id = ?", (scan,)).fetchone()
 
+    def refusals(self) -> dict[int, str]:
+        """The stored scans that would now be refused, and why."""
+        return {int(scan): why for scan, why in self.setting("refused", {}).items()}
+
     def subjects(self) -> list[str]:
         return sorted(name for (name,) in self._run("SELECT DISTINCT subject FROM scans"))
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from face3dx.arrays import Array
 from face3dx.experts import Vectors
 from face3dx.gallery.models import as_bytes, stored_model
 from face3dx.gallery.names import Names
@@ -49,7 +50,8 @@ class View:
     def learn(self) -> None:
         """What the model lacks, again if the scans to learn it from are not the same as before."""
         store, enrolled = self.store, self.enrolled
-        scans = training_scans(enrolled.keys, enrolled.labels)
+        usable = np.flatnonzero(self._usable())
+        scans = usable[training_scans(enrolled.keys[usable], enrolled.labels[usable])]
         if (ids := [self.rows[scan].id for scan in scans]) == store.setting("learned_from"):
             return
         store.set(learned_from=ids)
@@ -66,6 +68,14 @@ class View:
             store.new_epoch()
         else:  # the vectors hold, so this view need not read them again
             self.matcher, self.epoch = after, store.new_epoch()
+
+    def can_match(self, subject: str) -> bool:
+        return (
+            subject in self.labels and self.labels[subject] in self.enrolled.labels[self._usable()]
+        )
+
+    def _usable(self) -> Array:
+        return ~np.isin([row.id for row in self.rows], list(self.store.refusals()))
 
     def _template(self, scan: int) -> Template:
         return stored_template(lambda: self.store, self.rows[scan])

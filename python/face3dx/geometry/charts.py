@@ -53,6 +53,19 @@ class Chart:
         row = np.rint((self.rows - 1) / 2 - places[..., 1] / self.step).clip(0, self.rows - 1)
         return (row * self.columns + column).astype(int)
 
+    def splat(self, places: Array, values: Array) -> Array:
+        """Images of the values and of 1, shared bilinearly. Places must lie within the chart."""
+        column, right = np.divmod(places[:, 0] / self.step + (self.columns - 1) / 2, 1)
+        row, down = np.divmod((self.rows - 1) / 2 - places[:, 1] / self.step, 1)
+        corners = np.array([0, 1, self.columns, self.columns + 1])[:, None]
+        cells = ((row * self.columns + column).astype(int) + corners).ravel()
+        shares = np.array([1 - down, down])[:, None] * np.array([1 - right, right])
+        sums = [
+            np.bincount(cells, s.ravel(), self.rows * self.columns)
+            for s in (shares * values, shares)
+        ]
+        return np.reshape(sums, (2, self.rows, self.columns)).astype(np.float32)
+
     def blur(self, images: Array, deviation: float) -> Array:
         return blur(images.astype(np.float32, copy=False), deviation / self.step)
 

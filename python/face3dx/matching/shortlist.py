@@ -39,15 +39,11 @@ def shortlist(
     for expert, (probe, distances) in product(
         model.preset.pairwise, zip(probes, best, strict=True)
     ):
-        sketches = enrolled.vectors[expert.name]
-        if (
-            sketches.present.all()
-            and np.isfinite(distances).sum() > places.stop
-            and (sketch := probe.sketch(expert)) is not None
-        ):
-            rest = np.argsort(distances)[places]
-            guesses = expert.compare_sketches(
-                sketch, sketches.rows[rest], model.learned.get(expert.name, {})
-            )
+        if np.isfinite(distances).sum() <= places.stop or (sketch := probe.sketch(expert)) is None:
+            continue
+        rest = np.argsort(distances)[places]
+        if (sketches := enrolled.vectors[expert.name][rest]).present.all():
+            learned = model.learned.get(expert.name, {})
+            guesses = expert.compare_sketches(sketch, sketches.rows, learned)
             distances[rest[np.argsort(guesses)]] = distances[rest]
     return listed | on_shortlist(best, length)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from face3dx.arrays import Array
 from face3dx.batches import Failure, each_scan
-from face3dx.errors import InputError
+from face3dx.errors import InputError, RefusedError
 from face3dx.experts import AnyExpert, PairwiseExpert
 from face3dx.presets import Preset
 from face3dx.registration import (
@@ -24,6 +24,7 @@ from face3dx.registration import (
     locate,
     starting_face,
 )
+from face3dx.registration.detection import scale_of
 from face3dx.scans import ScanLike, as_scan
 from face3dx.spool import Spool
 
@@ -43,6 +44,12 @@ class Template:
     @classmethod
     def of(cls, source: FaceLike, experts: Sequence[AnyExpert], average: AverageFace) -> Template:
         face = face_in(source, average)
+        if face.size != 1 and not average.settings.rescale:
+            unit = scale_of(face.face_from_scan)
+            raise RefusedError(
+                f"the head is {face.size:.2f} times life size, so its lengths cannot be compared."
+                f" Give the scan's true unit (about {unit:.3g} mm), or its depth scale."
+            ).about(face.name)
         made = {source: e.describe(face) for source, e in {e.source: e for e in experts}.items()}
         descriptions = {e.name: rows for e in experts if (rows := made[e.source]) is not None}
         return cls(descriptions, face.digest, np.maximum((face.noise, face.spacing), FINEST_SENSOR))

@@ -30,13 +30,17 @@ def align(crop: Crop, average: AverageFace) -> Face:
         average=average,
         name=crop.name,
         digest=crop.digest,
+        occluders=apply_pose(pose, crop.occluders).astype(np.float32),
+        covered=crop.covered,
+        size=crop.size,
     )
 
 
 def crop_of(face: Face) -> Crop:
     """From which it can be stored, or aligned to another average face."""
     placed = face.surface, face.surface_colors, face.face_from_scan, face.given_landmarks
-    return Crop(*placed, face.name, face.digest, face.noise, face.spacing)
+    measures = face.noise, face.spacing, face.occluders, face.covered
+    return Crop(*placed, face.name, face.digest, *measures, size=face.size)
 
 
 def _fine_pose(crop: Crop, average: AverageFace) -> tuple[Array, float]:

@@ -3,7 +3,7 @@
 Millimetres, with the nose tip at the origin, +x to the viewer's right, +y up and +z forward.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
@@ -11,6 +11,7 @@ from scipy.interpolate import PchipInterpolator
 from face3dx.arrays import Array
 
 INSIDE_THE_HEAD = np.array([0, 0, -110.0])  # normals point away from here
+OTHER_SIDE = [3, 2, 1, 0, 4, 6, 5]  # of each landmark
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,15 +91,3 @@ TYPICAL = Anatomy(
 
 # How much of the light the brows, irises and lips take away.
 MARKINGS = np.array([(31, 47, 14, 3, 0.6), (32, 30, 4, 3, 0.8), (0, -38, 16, 5, 0.3)])
-
-GRINNING = replace(
-    TYPICAL,
-    bumps=np.vstack(
-        [
-            TYPICAL.bumps,
-            (0, -35, 20, 7, -14),  # parted lips
-            (29, -30, 8, 12, -6),  # their corners
-            (38, 0, 14, 13, 5),  # raised cheeks
-        ]
-    ),
-)

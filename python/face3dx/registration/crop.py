@@ -1,21 +1,21 @@
 """The part of a scan that is the face, roughly posed. This needs no average face."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from face3dx.arrays import Array, dots
+from face3dx.arrays import Array
 from face3dx.errors import Face3dxError, NoFaceError, log
 from face3dx.geometry import KDTree, apply_pose, voxel_means, voxel_means_with
 from face3dx.registration.cleaning import is_a_ramp, noise_and_spacing, without_spikes
-from face3dx.registration.finder import BEYOND_DOUBT, find_faces
+from face3dx.registration.detection import Detection, detect, scale_of, scaling
 from face3dx.registration.from_landmarks import pose_from_landmarks
-from face3dx.scans import MILLIMETRES, Scan, likely_units
+from face3dx.registration.relief_image import around_the_face
+from face3dx.registration.search import LIFE_SIZES, no_face, search
+from face3dx.registration.skin import covered_and_inner
+from face3dx.scans import Scan
 
-# An ellipsoid around the face with room for a rough pose, in millimetres.
-CENTRE, RADII = np.array([0.0, 4, -45]), np.array([98.0, 112, 90])
-TO_UNIT_BALL = np.vstack([np.c_[np.eye(3), -CENTRE] / RADII[:, None], (0, 0, 0, 1)])
 FINEST = 0.7  # mm; denser points, and repeated ones, are averaged
 FEWEST_POINTS = 150
 FEWEST_LANDMARKS = 3
@@ -31,14 +31,18 @@ class Region:
     landmarks: dict[str, Array]  # those that came with the scan, in the frame of the region
     name: str | None
     digest: bytes  # of the whole scan
+    # A head that cannot be life size is divided by this, which makes it of the typical size.
+    size: float = field(default=1.0, kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)
 class Crop(Region):
-    """A region without its spikes."""
+    """A region's outer skin, without spikes."""
 
     noise: float  # mm
     spacing: float  # mm
+    occluders: Array  # the points that were taken for something else
+    covered: float  # the share of the eyes, nose and mouth that they hide
 
 
 def locate(scan: Scan) -> Crop:
@@ -51,68 +55,57 @@ def cut_out(scan: Scan) -> Region:
         if len(scan.points) < FEWEST_POINTS:
             raise NoFaceError(f"no face: there are only {len(scan.points)} points")
         landmarks = scan.landmarks or {}
-        pose = pose_from_landmarks(scan) if len(landmarks) >= FEWEST_LANDMARKS else _search(scan)
+        if len(landmarks) < FEWEST_LANDMARKS:
+            found, unit = search(scan)
+        else:
+            pose, unit = pose_from_landmarks(scan)
+            found = _checked(detect(scan.points, pose), scan.points, "at the given landmarks")
+            found = Detection(pose, replace(found.judgement, size=found.size * scale_of(pose)))
+        size = 1.0 if LIFE_SIZES[0] < found.size * unit < LIFE_SIZES[1] else found.size * unit
+        pose = scaling(unit / size / scale_of(found.pose)) @ found.pose
         points, colors = _cut(apply_pose(pose, scan.points), scan.colors)
     except Face3dxError as error:
         raise error.about(scan.name) from None
     places = {name: apply_pose(pose, place) for name, place in landmarks.items()}
-    return Region(points.astype(np.float32), colors, pose, places, scan.name, _digest(scan))
+    digest = _digest(scan)
+    return Region(points.astype(np.float32), colors, pose, places, scan.name, digest, size=size)
 
 
 def cleaned(region: Region) -> Crop:
-    tree = KDTree(region.points)
-    sound = without_spikes(tree)
-    colors = None if region.colors is None else region.colors.compress(sound, axis=0)
-    if region.colors is not None:
-        some = slice(None, None, len(region.points) // 1000 + 1)
-        if is_a_ramp(region.colors[some], region.points[some] @ region.region_from_scan[:3, :3]):
-            log.warning(
-                "%s: its colours only show depth or height, so they are ignored",
-                region.name or "a scan",
-            )
-            colors = None
-    return Crop(
-        region.points.compress(sound, axis=0),
-        colors,
-        region.region_from_scan,
-        region.landmarks,
-        region.name,
-        region.digest,
-        *noise_and_spacing(tree),
-    )
+    """Every path to a `Face` leads through this check that it is one."""
+    kept = without_spikes(KDTree(region.points))
+    points = region.points.compress(kept, axis=0)
+    try:
+        found = _checked(detect(points, np.eye(4)), points, "here")
+        covered, inner, share = covered_and_inner(apply_pose(found.pose, points), found.judgement)
+        kept[kept] = ~covered & ~inner
+        if kept.sum() < FEWEST_POINTS:
+            raise NoFaceError("nearly all of the face is covered")
+    except NoFaceError as error:
+        raise error.about(region.name) from None
+    skin = region.points.compress(kept, axis=0)
+    colors = None if region.colors is None else region.colors.compress(kept, axis=0)
+    some = slice(None, None, len(skin) // 1000 + 1)
+    if colors is not None and is_a_ramp(colors[some], skin[some] @ region.region_from_scan[:3, :3]):
+        log.warning(
+            "%s: its colours only show depth or height, so they are ignored",
+            region.name or "a scan",
+        )
+        colors = None
+    placed = region.region_from_scan, region.landmarks, region.name, region.digest
+    measures = *noise_and_spacing(KDTree(skin)), points[covered], share
+    return Crop(skin, colors, *placed, *measures, size=region.size)
+
+
+def _checked(found: Detection, points: Array, where: str) -> Detection:
+    if found.odds < 0:
+        raise no_face(f"there is no face {where}", found, points)
+    return found
 
 
 def _digest(scan: Scan) -> bytes:
     colors = b"" if scan.colors is None else scan.colors.tobytes()
     return hashlib.sha256(scan.points.astype(np.float32).tobytes() + colors).digest()[:16]
-
-
-def _search(scan: Scan) -> Array:
-    centre = np.median(scan.points[:: len(scan.points) // 500 + 1], axis=0)
-    sightings = []
-    # At the wrong scale, a cheek's own bumps can pass for a poor face, so a weak find goes on.
-    for unit in [scan.unit] if scan.unit else likely_units(scan.points):
-        in_millimetres = np.diag([*[MILLIMETRES[unit]] * 3, 1])
-        in_millimetres[:3, 3] = -MILLIMETRES[unit] * centre
-        if faces := find_faces(apply_pose(in_millimetres, scan.points)):
-            sightings.append((faces[0].evidence, faces[0].pose @ in_millimetres, len(faces)))
-            if faces[0].evidence > BEYOND_DOUBT:
-                break
-    if not sightings:
-        units = (
-            f"with lengths in {scan.unit}" if scan.unit else "whether lengths are in mm, cm or m"
-        )
-        hint = ". If it is a depth image, check its depth scale" if scan.unit == "mm" else ""
-        raise NoFaceError(f"no face found, {units}{hint}")
-    _, pose, count = max(sightings, key=lambda sighting: sighting[0])
-    if count > 1:
-        log.warning("%s: %d faces are in view; the largest was taken", scan.name or "a scan", count)
-    return pose
-
-
-def around_the_face(points: Array) -> Array:
-    relative = apply_pose(TO_UNIT_BALL, points)
-    return dots(relative, relative) < 1
 
 
 def _cut(points: Array, colors: Array | None) -> tuple[Array, Array | None]:

@@ -9,9 +9,10 @@ import numpy as np
 
 from face3dx.arrays import Array, lengths_of
 from face3dx.geometry import apply_pose
+from face3dx.registration.anatomy import OTHER_SIDE
 from face3dx.registration.average import AverageFace
-from face3dx.registration.correspondence import colors_at, corresponding_points
-from face3dx.registration.landmark_fit import fit_landmarks
+from face3dx.registration.correspondence import MIRROR, colors_at, corresponding_points
+from face3dx.registration.detection import detect
 from face3dx.registration.quality import Quality, line_of_sight
 from face3dx.scans import LANDMARKS
 
@@ -35,7 +36,7 @@ class Face:
     Its properties are computed when they are first used.
     """
 
-    surface: Array  # (m, 3): the cleaned points of the scan around the face
+    surface: Array  # (m, 3): the scan's points on the outer skin around the face
     surface_colors: Array | None  # (m, 3) bytes; black where there is none
     noise: float  # of the scan, in mm
     spacing: float  # between its points, in mm
@@ -44,6 +45,9 @@ class Face:
     average: AverageFace
     name: str | None = None  # the path of the scan's file
     digest: bytes = bytes(16)  # of the scan, which tells it from any other
+    occluders: Array = field(default_factory=lambda: np.empty((0, 3), np.float32))  # not skin
+    covered: float = 0.0  # the share of the eyes, nose and mouth that they hide
+    size: float = 1.0  # not 1 if the head cannot be life size, and was divided by this
     computed: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -73,7 +77,9 @@ class Face:
     @once_per_face
     def landmarks(self) -> dict[str, Array]:
         """In the frame and unit of the scan's points."""
-        places = dict(zip(LANDMARKS, fit_landmarks(self.points, self.average), strict=True))
+        points = np.vstack([self.surface, self.occluders])
+        one, other = (detect(points * side, np.eye(4)).landmarks * side for side in (1, MIRROR))
+        places = dict(zip(LANDMARKS, (one + other[OTHER_SIDE]) / 2, strict=True))
         scan_from_face = np.linalg.inv(self.face_from_scan)
         return {
             name: apply_pose(scan_from_face, place)
@@ -93,7 +99,9 @@ class Face:
         yaw, pitch = angles if self.line_of_sight.any() else (None, None)
         gaps = lengths_of(self.points - self.average.points)[self.seen]
         fit = np.sqrt(gaps @ gaps / max(len(gaps), 1))
-        return Quality(float(self.seen.mean()), float(fit), self.noise, yaw, pitch)
+        return Quality(
+            float(self.seen.mean()), float(fit), self.noise, yaw, pitch, self.covered, self.size
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"computed": {}}

@@ -1,6 +1,8 @@
-"""Finding the face in a scan that has no landmarks, in any pose."""
+"""Finding the face in a scan that has no landmarks, in any pose.
 
-from dataclasses import dataclass, replace
+Point pairs propose poses of a generated head, and the face network chooses among them.
+"""
+
 from functools import cache
 
 import numpy as np
@@ -15,106 +17,81 @@ from face3dx.geometry import (
     voxel_means,
     voxel_means_with,
 )
-from face3dx.registration.anatomy import GRINNING, INSIDE_THE_HEAD, TYPICAL, Anatomy
+from face3dx.registration.anatomy import INSIDE_THE_HEAD, TYPICAL
+from face3dx.registration.detection import SURE, Detection, detect
 
-# Millimetres between samples, and the reach of the patches that give their normals.
-FINE, FINE_REACH = 5.0, 12.0
-COARSE, COARSE_REACH = 11.0, 14.0
-SEED_SPACING, PAIR_REACH, BLANK_REACH = 20.0, 110.0, 45.0
-FACE_REACH, HEAD_REACH = 80.0, 170.0  # from the nose tip
+# Millimetres between samples, and the radii of the patches that give their normals.
+FINE, FINE_RADIUS = 5.0, 12.0
+COARSE, COARSE_RADIUS = 11.0, 14.0
+SEED_SPACING, LONGEST_PAIR, SMOOTHING_RADIUS = 20.0, 110.0, 45.0
+FACE_RADIUS, HEAD_RADIUS = 80.0, 170.0  # from the nose tip
 HEAD_WIDTH = 140.0
-UPSIDE_DOWN = np.diag([-1.0, -1, 1, 1])
-HEAD_SIZES = (1, 0.88, 1.08)  # relative to the typical one
 # One robust alignment step is taken at each scale.
 SEARCH_SCALES = (10, 8, 6, 5)
 REFINE_SCALES = (6, 5, 5, 4, 4, 4, 5)
 
-# Seeds are tried in rounds, the most head-like first, until the evidence leaves no doubt.
-ROUNDS, LATER_ROUNDS = (16, 48, 128, 256, 512), (16,)
+ROUNDS = (16, 48, 128, 256, 512)  # of seeds, the most head-like first, until a face is sure
 MOST_FACES = 8
 SHORTLIST = 4
-PROMISING = 3.0  # on the coarse points, for a second face
-HOPELESS, BEYOND_DOUBT = 4.0, 11.0
-# The evidence that a face needs, by the scan's roughness in millimetres: noise hides relief.
-ROUGHNESS, LEAST_EVIDENCE = (0.5, 0.85), (7.5, 4.8)
+LEAST_EVIDENCE = 3.0  # of a pose's relief, for the network to be asked
 
 
-@dataclass(frozen=True, eq=False)
-class Sighting:
-    pose: Array  # from the points to the face
-    evidence: float
+class Scene:
+    """Points in millimetres, made ready for searching."""
 
-    def distances_to(self, points: Array) -> Array:
-        return lengths_of(apply_pose(self.pose, points))
+    def __init__(self, points: Array) -> None:
+        self.points, cloud = points, KDTree(voxel_means(points, FINE))
+        self.coarse = _surface(cloud, voxel_means(cloud.points, COARSE), COARSE_RADIUS)
+        self.fine = _surface(cloud, cloud.points, FINE_RADIUS)
+        self.seeds = _seeds(self.coarse) if len(self.coarse.points) else np.empty(0, int)
 
-
-def find_faces(points: Array) -> list[Sighting]:
-    """The faces among points in millimetres; the one with the most points comes first."""
-    cloud = KDTree(voxel_means(points, FINE))
-    coarse = _surface(cloud, voxel_means(cloud.points, COARSE), COARSE_REACH)
-    if not len(coarse.points):
-        return []
-    fine, seeds = _surface(cloud, cloud.points, FINE_REACH), _seeds(coarse)
-
-    faces: list[Sighting] = []
-    while len(faces) < MOST_FACES:
-        best = _search(coarse, fine, seeds, *((LATER_ROUNDS, PROMISING) if faces else (ROUNDS, 0)))
-        near = best.distances_to(fine.points) < FACE_REACH
-        roughness = np.median(fine.roughness[near]) if near.any() else 0
-        least = float(np.interp(roughness, ROUGHNESS, LEAST_EVIDENCE))
-        if faces:  # a shoulder must not pass for a second face, and take the place of the first
-            least = max(1.5 * least, min(BEYOND_DOUBT, faces[0].evidence))
-        if best.evidence < least or any(_overlap(best, face) for face in faces):
-            break
-        faces.append(best)
-        seeds = seeds[best.distances_to(coarse.points[seeds]) > HEAD_REACH]
-    if len(faces) > 1:
-        faces.sort(key=lambda face: -np.count_nonzero(face.distances_to(points) < FACE_REACH))
-    return faces
-
-
-def _search(
-    coarse: Patches, fine: Patches, seeds: Array, rounds: tuple[int, ...], least: float
-) -> Sighting:
-    """Poses are refined only where the coarse points give them the `least` evidence."""
-    best = Sighting(np.eye(4), 0.0)
-    for some in np.split(seeds, rounds)[:-1]:
-        if not len(some) or best.evidence > BEYOND_DOUBT:
-            break
-        poses, evidence = _finder(TYPICAL).search(coarse, some, SEARCH_SCALES)
+    def proposals(self, seeds: Array, least: float = -np.inf) -> list[tuple[Array, float]]:
+        """Poses and their evidence, the best first; none unless the coarse points give `least`."""
+        poses, evidence = _finder().search(self.coarse, seeds, SEARCH_SCALES)
         if evidence.max() < least:
-            continue
-        shortlist = _distinct(poses, evidence)
-        for size in HEAD_SIZES:
-            if size == 1 or HOPELESS < best.evidence <= BEYOND_DOUBT:
-                best = max(
-                    best, _refine(fine, shortlist, size, TYPICAL), key=lambda face: face.evidence
-                )
-    if HOPELESS < best.evidence <= BEYOND_DOUBT:  # upside down, a grin passes for a pair of eyes
-        both_ways = np.array([best.pose, UPSIDE_DOWN @ best.pose])
-        grins = (_refine(fine, both_ways, size, GRINNING) for size in HEAD_SIZES[:2])
-        best = max(best, *grins, key=lambda face: face.evidence)
-    return best
+            return []
+        poses, evidence = _finder().refine(self.fine, _distinct(poses, evidence), REFINE_SCALES)
+        return [(poses[i], evidence[i]) for i in np.argsort(-evidence)]
+
+    def search(self, seeds: Array, rounds: int, least: float = -np.inf) -> Detection | None:
+        """The likeliest candidate, which may be no face."""
+        best = None
+        for some in filter(len, np.split(seeds, ROUNDS[:rounds])[:-1]):
+            for pose, evidence in self.proposals(some, least):
+                if evidence > LEAST_EVIDENCE:
+                    found = detect(self.points, pose)
+                    if found.confidence > SURE:
+                        return found
+                    if best is None or found.confidence > best.confidence:
+                        best = found
+        return best
+
+    def with_others(self, first: Detection) -> list[Detection]:
+        """This face and any other sure ones; the one with the most points comes first."""
+        faces, seeds = [first], self.seeds
+        while len(faces) < MOST_FACES:
+            seeds = seeds[_from_nose(faces[-1], self.coarse.points[seeds]) > HEAD_RADIUS]
+            found = self.search(seeds, 1, LEAST_EVIDENCE)
+            if not found or found.confidence <= SURE or any(_overlap(found, f) for f in faces):
+                break
+            faces.append(found)
+        if len(faces) > 1:
+            faces.sort(key=lambda f: -np.count_nonzero(_from_nose(f, self.points) < FACE_RADIUS))
+        return faces
 
 
-def _refine(fine: Patches, poses: Array, size: float, head: Anatomy) -> Sighting:
-    """The best of the poses for a head of this size, which is scaled about the nose tip."""
-    scene = replace(fine, points=fine.points / size, k1=fine.k1 * size, k2=fine.k2 * size)
-    poses = poses.copy()
-    poses[:, :3, 3] /= size
-    poses, evidence = _finder(head).refine(scene, poses, REFINE_SCALES)
-    poses[:, :3, 3] *= size
-    return Sighting(poses[evidence.argmax()], evidence.max())
+def _from_nose(face: Detection, points: Array) -> Array:
+    return lengths_of(apply_pose(face.pose, points))
 
 
-def _overlap(one: Sighting, other: Sighting) -> bool:
+def _overlap(one: Detection, other: Detection) -> bool:
     """Whether the two would be in the same head."""
     centres = [apply_pose(np.linalg.inv(face.pose), INSIDE_THE_HEAD) for face in (one, other)]
     return bool(lengths_of(centres[0] - centres[1]) < HEAD_WIDTH)
 
 
-def _surface(cloud: KDTree, centres: Array, reach: float) -> Patches:
-    patches = fit_patches(cloud, centres, reach, n_jobs=1)
+def _surface(cloud: KDTree, centres: Array, radius: float) -> Patches:
+    patches = fit_patches(cloud, centres, radius, n_jobs=1)
     return patches.where(patches.neighbours >= 6)
 
 
@@ -122,7 +99,7 @@ def _seeds(scene: Patches) -> Array:
     """Well-spread points, by how round and how well supported the surface is around them."""
     tree = KDTree(scene.points)
     seeds = np.unique(tree.query(voxel_means(scene.points, SEED_SPACING), n_jobs=1)[1])
-    around = fit_patches(tree, scene.points[seeds], BLANK_REACH, n_jobs=1)
+    around = fit_patches(tree, scene.points[seeds], SMOOTHING_RADIUS, n_jobs=1)
     roundness = np.sqrt(np.clip(around.gaussian, 0, 1 / 60**2)) + 0.1 * np.abs(around.mean).clip(
         max=1 / 60
     )
@@ -138,19 +115,23 @@ def _distinct(poses: Array, evidence: Array) -> Array:
 
 
 @cache
-def _finder(anatomy: Anatomy) -> ShapeFinder:
-    sheet = anatomy.surface(1.5)
+def _finder() -> ShapeFinder:
+    sheet = TYPICAL.surface(1.5)
     outwards = np.cross(np.gradient(sheet, axis=1), np.gradient(sheet, axis=0)).reshape(-1, 3)
     head = KDTree(voxel_means(sheet.reshape(-1, 3), FINE))
 
-    def sample(spacing: float, reach: float) -> Patches:
+    def sample(spacing: float, radius: float) -> Patches:
         centres, sides = voxel_means_with(sheet.reshape(-1, 3), outwards, spacing)
-        return fit_patches(head, centres, reach, sides, n_jobs=1)
+        return fit_patches(head, centres, radius, sides, n_jobs=1)
 
-    shape, voters = sample(3.0, FINE_REACH), sample(COARSE, COARSE_REACH)
-    blank = sample(3.0, BLANK_REACH).normals
+    shape, voters = sample(3.0, FINE_RADIUS), sample(COARSE, COARSE_RADIUS)
+    smoothed = sample(3.0, SMOOTHING_RADIUS).normals
     return ShapeFinder(
-        shape, blank, _weights(shape.points), voters.where(_weights(voters.points) > 0), PAIR_REACH
+        shape,
+        smoothed,
+        _weights(shape.points),
+        voters.where(_weights(voters.points) > 0),
+        LONGEST_PAIR,
     )
 
 

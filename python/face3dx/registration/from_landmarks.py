@@ -6,13 +6,14 @@ from face3dx.arrays import Array, lengths_of
 from face3dx.errors import InputError
 from face3dx.geometry import apply_pose, procrustes
 from face3dx.registration.anatomy import TYPICAL
-from face3dx.scans import LANDMARKS, MILLIMETRES, Scan
+from face3dx.registration.detection import scaling
+from face3dx.scans import LANDMARKS, MILLIMETRES, Scan, millimetres_in
 
 # Millimetres.
 WORST_LAYOUT = 11.0  # root mean square difference from typical landmarks, at an equal size
 FURTHEST_OFF = 12.0  # from the surface, for the median landmark
 NARROWEST = 8.0  # root mean square distance from a line
-SIZES = (0.55, 1.7)  # of a face, relative to the typical one
+SIZES = (0.4, 3.7)  # of a face, relative to the typical one
 
 
 def paired(landmarks: dict[str, Array], reference: Array) -> tuple[Array, Array]:
@@ -21,8 +22,8 @@ def paired(landmarks: dict[str, Array], reference: Array) -> tuple[Array, Array]
     return np.array(list(landmarks.values())), reference[rows]
 
 
-def pose_from_landmarks(scan: Scan) -> Array:
-    """From the scan's frame and unit to the face's frame in millimetres."""
+def pose_from_landmarks(scan: Scan) -> tuple[Array, float]:
+    """To the frame and the size of the typical face; and the millimetres in the scan's unit."""
     given, typical = paired(scan.landmarks or {}, TYPICAL.landmarks)
     if _spread(typical)[1] < NARROWEST or _spread(given)[1] <= 0.02 * _spread(given)[0]:
         raise InputError("the landmarks lie on one line. Add the nose tip or a mouth corner.")
@@ -34,13 +35,12 @@ def pose_from_landmarks(scan: Scan) -> Array:
             else "the landmarks are not laid out like a face's. Check their names."
         )
 
-    size = np.linalg.norm(_spread(given)) / np.linalg.norm(_spread(typical))
-    for unit in [scan.unit] if scan.unit else MILLIMETRES:
-        scale = MILLIMETRES[unit]
-        if SIZES[0] < size * scale < SIZES[1]:
-            pose = procrustes(given * scale, typical) @ np.diag([scale, scale, scale, 1])
-            if _on_surface(given, scan.points, FURTHEST_OFF / scale):
-                return pose
+    size = float(np.linalg.norm(_spread(given)) / np.linalg.norm(_spread(typical)))
+    for unit in map(millimetres_in, [scan.unit] if scan.unit else MILLIMETRES):
+        if SIZES[0] < size * unit < SIZES[1] and _on_surface(
+            given, scan.points, FURTHEST_OFF * size
+        ):
+            return procrustes(given / size, typical) @ scaling(1 / size), unit
     raise InputError("the landmarks are not on the scan, or not in the scan's unit and frame")
 
 
@@ -53,11 +53,11 @@ def _misfit(given: Array, typical: Array) -> float:
     return np.sqrt(np.mean(lengths_of(moved - typical) ** 2))
 
 
-def _on_surface(landmarks: Array, points: Array, reach: float) -> bool:
+def _on_surface(landmarks: Array, points: Array, radius: float) -> bool:
     # A turned head hides some landmarks, and eyes leave holes.
     sample = points[:: len(points) // 20_000 + 1]
     return any(
-        np.count_nonzero([lengths_of(some - place).min() < reach for place in landmarks])
+        np.count_nonzero([lengths_of(some - place).min() < radius for place in landmarks])
         >= len(landmarks) / 2
         for some in (sample, points)
     )

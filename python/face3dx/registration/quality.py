@@ -20,10 +20,15 @@ class Quality:
     # Degrees by which the sensor was to the subject's left, and above. None unless it is one view.
     yaw: float | None
     pitch: float | None
+    covered: float = 0.0  # the share of the eyes, nose and mouth that something hides
+    size: float = 1.0  # as a multiple of life size; exactly 1 for any that a real head can have
 
     def __str__(self) -> str:
         view = "" if self.yaw is None else f", from yaw {self.yaw:.0f}° and pitch {self.pitch:.0f}°"
-        return f"{self.coverage:.0%} seen{view}; noise {self.noise:.1f} mm, fit {self.fit:.1f} mm"
+        remarks = f"; {self.covered:.0%} covered" * (self.covered >= 0.05)
+        remarks += f"; {self.size:.2f} times life size" * (self.size != 1)
+        figures = f"noise {self.noise:.1f} mm, fit {self.fit:.1f} mm"
+        return f"{self.coverage:.0%} seen{view}; {figures}{remarks}"
 
 
 def line_of_sight(surface: Array, average: AverageFace) -> Array:

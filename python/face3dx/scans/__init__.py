@@ -6,7 +6,7 @@ from face3dx.scans.landmark_files import read_landmarks
 from face3dx.scans.landmarks import LANDMARKS
 from face3dx.scans.reading import LazyScans, ScanFile, ScanLike, as_scan, as_sources, read_scan
 from face3dx.scans.scan import Scan
-from face3dx.scans.units import MILLIMETRES, likely_units
+from face3dx.scans.units import MILLIMETRES, likely_units, millimetres_in
 
 __all__ = [
     "LANDMARKS",
@@ -21,6 +21,7 @@ __all__ = [
     "as_sources",
     "likely_units",
     "load_dataset",
+    "millimetres_in",
     "read_landmarks",
     "read_scan",
 ]

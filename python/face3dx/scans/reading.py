@@ -9,7 +9,7 @@ from typing import Any, Literal, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from face3dx.arrays import Array, as_choice
+from face3dx.arrays import Array
 from face3dx.errors import InputError, log
 from face3dx.files import PathLike, checked_file, reading
 from face3dx.scans.companions import landmarks_beside
@@ -19,7 +19,7 @@ from face3dx.scans.landmark_files import read_landmarks
 from face3dx.scans.landmarks import ForeignLandmarks, as_landmarks
 from face3dx.scans.limits import MOST_SCAN_BYTES
 from face3dx.scans.scan import Scan
-from face3dx.scans.units import MILLIMETRES
+from face3dx.scans.units import Unit, as_unit
 
 
 def read_scan(
@@ -28,7 +28,7 @@ def read_scan(
     intrinsics: IntrinsicsLike | None = None,
     landmarks: PathLike | Mapping[str, ArrayLike] | Literal[False] | None = None,
     depth_scale: float | None = None,
-    unit: str | None = None,
+    unit: Unit | None = None,
 ) -> Scan:
     """Read a mesh, a point cloud, a range image or a depth image.
 
@@ -41,8 +41,7 @@ def read_scan(
     file = checked_file(path, MOST_SCAN_BYTES)
     suffix = suffix_of(file)
     with reading(file, f"{suffix[1:].upper()} file"), np.errstate(all="ignore"):
-        if unit is not None:
-            as_choice(unit, "unit", MILLIMETRES)
+        unit = None if unit is None else as_unit(unit)
         if suffix not in READERS:
             known = ", ".join(READERS)
             raise InputError(f"not a kind of scan file that can be read. Those end in {known}.")

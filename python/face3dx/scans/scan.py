@@ -5,12 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from face3dx.arrays import LARGEST_COORDINATE, Array, as_choice, as_length, as_numbers
+from face3dx.arrays import LARGEST_COORDINATE, Array, as_length, as_numbers
 from face3dx.errors import InputError
 from face3dx.scans.intrinsics import IntrinsicsLike, as_intrinsics
 from face3dx.scans.landmarks import as_landmarks
 from face3dx.scans.limits import MOST_POINTS, check_limit
-from face3dx.scans.units import MILLIMETRES
+from face3dx.scans.units import Unit, as_unit
 
 NO_DEPTH = (0, 65535)
 NEAREST_FACE, FURTHEST_FACE = 100.0, 6000.0  # mm from a depth camera
@@ -23,7 +23,8 @@ class Scan:
     `points` are (n, 3) or (rows, columns, 3); those that are not finite, and a pile at (0, 0, 0),
     are dropped. `colors` are RGB for each point, as 0 to 255 or as floats from 0 to 1, and are
     kept as bytes; pure black means that a point has no colour. `landmarks` map names to places in
-    the same frame. `unit` is "mm", "cm" or "m"; without it, registration works it out.
+    the same frame. `unit` is "mm", "cm", "m" or a number of millimetres; without it, registration
+    works it out.
     """
 
     def __init__(
@@ -32,7 +33,7 @@ class Scan:
         colors: ArrayLike | None = None,
         landmarks: Mapping[str, ArrayLike] | None = None,
         *,
-        unit: str | None = None,
+        unit: Unit | None = None,
         name: str | None = None,
     ) -> None:
         given = as_numbers(_unmasked(points), "points", None)
@@ -55,7 +56,7 @@ class Scan:
             shape = (len(points),) if is_list else given.shape[:-1]
             self.colors = as_colors(colors, shape).reshape(-1, 3).compress(measured, axis=0)
         self.landmarks = None if landmarks is None else as_landmarks(landmarks)
-        self.unit = None if unit is None else as_choice(unit, "unit", MILLIMETRES)
+        self.unit = None if unit is None else as_unit(unit)
         self.name = name  # for messages
 
     @classmethod

@@ -1,13 +1,31 @@
 """Length units, and which of them a scan of a head can be in."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from face3dx.arrays import Array
+from face3dx.errors import InputError
 
 MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0}
 
 # From half a face to a large room, in millimetres; most scans are a head or a bust.
 SMALLEST_SCENE, USUAL_SCENE, LARGEST_SCENE = 70.0, 400.0, 15_000.0
+
+Unit = str | float  # one of those names, or the millimetres in it
+
+
+def as_unit(unit: Unit) -> Unit:
+    if isinstance(unit, str) and unit in MILLIMETRES:
+        return unit
+    with suppress(TypeError, ValueError):
+        if not isinstance(unit, bool) and 1e-6 <= float(unit) <= 1e6:
+            return float(unit)
+    raise InputError(f"a unit is mm, cm, m, or the number of millimetres in it; not {unit!r}")
+
+
+def millimetres_in(unit: Unit) -> float:
+    return MILLIMETRES[unit] if isinstance(unit, str) else unit
 
 
 def likely_units(points: Array) -> list[str]:

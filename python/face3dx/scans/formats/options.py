@@ -16,7 +16,7 @@ class Options:
     color: PathLike | Literal[False] | None
     intrinsics: IntrinsicsLike | None
     depth_scale: float | None
-    unit: str | None
+    unit: str | float | None
 
     def image(self, implied: Callable[[], Path | None] = lambda: None) -> Array | None:
         """The colour image that was named, or else the one that the scan implies, if it exists."""

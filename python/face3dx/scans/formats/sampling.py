@@ -3,7 +3,7 @@
 import numpy as np
 
 from face3dx.arrays import Array
-from face3dx.scans.units import MILLIMETRES, likely_units
+from face3dx.scans.units import Unit, likely_units, millimetres_in
 
 SPACING = 1.2  # mm
 MOST_SAMPLES = 2_000_000
@@ -12,7 +12,7 @@ CHUNK = 4096  # triangles, whose temporaries fit the cache
 STEPS = np.array([0.7548776662466927, 0.5698402909980532])
 
 
-def sample_spacing(vertices: list[Array], area: float, unit: str | None) -> float:
+def sample_spacing(vertices: list[Array], area: float, unit: Unit | None) -> float:
     """The distance between samples, in the unit of a mesh's parts."""
     if not area:
         return np.inf
@@ -20,7 +20,7 @@ def sample_spacing(vertices: list[Array], area: float, unit: str | None) -> floa
     units = [unit] if unit else likely_units(some[np.isfinite(some).all(axis=1)])
     if not units:
         return np.inf
-    return max(SPACING / MILLIMETRES[units[0]], float(np.sqrt(area / MOST_SAMPLES)))
+    return max(SPACING / millimetres_in(units[0]), float(np.sqrt(area / MOST_SAMPLES)))
 
 
 class SurfaceSamples:

@@ -1,0 +1,44 @@
+"""Telling the outer skin from what covers it, and from what lies within the head."""
+
+import numpy as np
+from scipy import ndimage
+
+from face3dx.arrays import Array
+from face3dx.registration.network import Judgement
+from face3dx.registration.relief_image import CHART, FEATURES, outer_surface
+
+# The log odds that a cell is covered. At even odds, the noisy rims of real faces would go too.
+COVERED, SURELY_COVERED = 1.0, 5.0
+THINNEST, DEVIATIONS = 1.5, 6.0  # of the outer layer: in millimetres, and in its own roughness
+HOLLOW = 0.08  # the share of the features' points that lie within, in a scan that has an inside
+
+
+def covered_and_inner(points: Array, judgement: Judgement) -> tuple[Array, Array, float]:
+    """Two masks of points in the judged frame, and the share of the features that is covered."""
+    places, radii = CHART.project(points)
+    cells = CHART.cells_at(places)
+    seen = np.bincount(cells, minlength=FEATURES.size).reshape(FEATURES.shape) > 0
+    # Hysteresis: a patch counts if some of it is sure.
+    sure = CHART.blur(judgement.covered * seen, 2 * CHART.step) > SURELY_COVERED
+    hidden = ndimage.binary_propagation(sure, mask=judgement.covered > COVERED)
+    covered = hidden.take(cells)
+
+    outermost = np.zeros(FEATURES.shape)
+    np.maximum.at(outermost.ravel(), cells, radii)
+    outermost = ndimage.grey_closing(outermost, (3, 3))
+    bends = np.abs(np.diff(outermost, 2, axis=1))[seen[:, 1:-1]] / 2
+    thickness = THINNEST + DEVIATIONS * np.median(bends)
+    inner = radii < ndimage.grey_erosion(outermost, (3, 3)).take(cells) - thickness
+    # In a single view, it is the sensor's flying pixels that lie outside, and the skin within.
+    bare = (FEATURES & (judgement.covered < 0)).take(cells)
+    if (inner & bare).sum() > HOLLOW * bare.sum():
+        # On a slope the layers overlap in radius, but not in height over what is left of them.
+        at = (places - CHART.places[0, 0]).T[::-1] / [[-CHART.step], [CHART.step]]
+        heights = radii - ndimage.map_coordinates(
+            outer_surface(points[~inner])[0], at, order=1, mode="nearest"
+        )
+        np.maximum.at((outermost := np.full(seen.shape, -np.inf)).ravel(), cells, heights)
+        inner |= heights < outermost.take(cells) - thickness
+    else:
+        inner[:] = False
+    return covered & ~inner, inner, float((seen & hidden)[FEATURES].mean())

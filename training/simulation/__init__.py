@@ -1,0 +1,1 @@
+"""Heads, what covers them, things that are no face, and the sensors that see them all."""
