@@ -71,7 +71,7 @@ def test_a_head_of_any_size_is_registered_but_not_matched(size, marked, shot, sc
         fx.compare(scan, found)
     with pytest.raises(fx.RefusedError, match="times life size"):
         fx.Gallery(tmp_path / "g.db").enroll("ada", scaled)
-    assert fx.compare(scan, fx.Scan(scaled.points, unit=1 / size))
+    assert fx.compare(scan, [found, fx.Scan(scaled.points, unit=1 / size)])
 
 
 def test_a_unit_may_be_a_number(scan, tmp_path, face3dx):
@@ -136,7 +136,18 @@ def test_a_rebuild_keeps_what_is_no_face_and_lets_it_match_nobody(scan, tmp_path
     with transaction(gallery.path) as connection:
         assert_allclose(stored_region(Store(connection, gallery.path), row).points, shirt)
     assert gallery.identify(scan).subject == "ada" and not gallery.verify("bob", other)
+    assert "Enrol them again" in gallery.verify("bob", other).reason
     gallery.remove("ada")
     assert not gallery.identify(other)
     assert gallery.enroll("bob", photograph(Person(7), seed=1).scan()).added
     assert gallery.identify(other).subject == "bob"
+
+
+def test_a_cover_that_stands_well_off_the_face_is_refused_too(tmp_path):
+    shot = photograph(Person(3))
+    scan = shot.scan()
+    x, y, z = (scan.points - shot.landmarks["nose_tip"]).T
+    under = (abs(x) < 60) & (abs(y + 32) < 20)
+    scan.points[under, 2] -= z[under] + 60
+    with pytest.raises(fx.RefusedError, match="covered"):
+        fx.Gallery(tmp_path / "g.db").enroll("ada", scan)

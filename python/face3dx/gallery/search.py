@@ -25,6 +25,9 @@ def search(
     matches = attempt(view.matcher, frames, enrolled, allowed, exhaustive)
     people = enrolled.people if claimed is None else 1
     result = decide(matches, people, rate, view.matcher.calibration(enrolled))
+    if result.score is None and claimed is not None and not view.can_match(claimed):
+        reason = f"Every scan of {claimed} was refused at a rebuild. Enrol them again."
+        result = replace(result, reason=reason)
     ranked = np.argsort(matches.fused[0], kind="stable")[:CANDIDATES]
     best = ranked if claimed is None else [view.labels[claimed]]
     candidates = []

@@ -9,7 +9,7 @@ import numpy as np
 
 from face3dx.arrays import Array
 from face3dx.display import Block, Displayed, Line, Listing
-from face3dx.errors import InputError, NoFaceError, log
+from face3dx.errors import Face3dxError, InputError, NoFaceError, RefusedError, log
 from face3dx.fusion import Calibration, after_shortlist
 from face3dx.fusion.calibration import combined, lowest_rate, threshold
 from face3dx.matching.enrolled import Enrolled
@@ -100,17 +100,17 @@ def too_few(rate: float, lowest: float) -> str:
 
 
 def frames_of(probe: Probe, matcher: Matcher, n_jobs: int | None) -> list[Template]:
-    """Those that have a face, of which there must be one."""
+    """Those that have a face of life size, of which there must be one."""
 
-    def extract(source: FaceLike) -> Template | NoFaceError:
+    def extract(source: FaceLike) -> Template | Face3dxError:
         try:
             return matcher.extract(source)
-        except NoFaceError as error:
+        except (NoFaceError, RefusedError) as error:
             return error
 
     sources = as_frames(probe)
     results = list(in_threads(extract, sources, n_jobs if len(sources) > 1 else 1))
-    failures = [result for result in results if isinstance(result, NoFaceError)]
+    failures = [result for result in results if isinstance(result, Face3dxError)]
     if len(failures) == len(results):
         raise failures[0]
     for failure in failures:

@@ -35,6 +35,7 @@ def shortlist(
     nearest = np.full(by_subject.shape, np.inf)
     np.minimum.at(nearest.T, labels, by_scan.T)
     best = np.where(by_scan == nearest[:, labels], by_subject[:, labels], np.nan)
+    listed &= np.isnan(best)
     places = slice(length - round(SECOND_CHANCES * length), RUNNERS_UP * length)
     for expert, (probe, distances) in product(
         model.preset.pairwise, zip(probes, best, strict=True)

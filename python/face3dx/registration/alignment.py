@@ -39,8 +39,8 @@ def align(crop: Crop, average: AverageFace) -> Face:
 def crop_of(face: Face) -> Crop:
     """From which it can be stored, or aligned to another average face."""
     placed = face.surface, face.surface_colors, face.face_from_scan, face.given_landmarks
-    measures = face.noise, face.spacing, face.occluders, face.covered
-    return Crop(*placed, face.name, face.digest, *measures, size=face.size)
+    measures = face.noise, face.spacing, face.occluders
+    return Crop(*placed, face.name, face.digest, *measures, size=face.size, covered=face.covered)
 
 
 def _fine_pose(crop: Crop, average: AverageFace) -> tuple[Array, float]:

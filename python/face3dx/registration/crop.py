@@ -13,7 +13,7 @@ from face3dx.registration.detection import Detection, detect, scale_of, scaling
 from face3dx.registration.from_landmarks import pose_from_landmarks
 from face3dx.registration.relief_image import around_the_face
 from face3dx.registration.search import LIFE_SIZES, no_face, search
-from face3dx.registration.skin import covered_and_inner
+from face3dx.registration.skin import covered_and_inner, covered_from_afar
 from face3dx.scans import Scan
 
 FINEST = 0.7  # mm; denser points, and repeated ones, are averaged
@@ -33,6 +33,7 @@ class Region:
     digest: bytes  # of the whole scan
     # A head that cannot be life size is divided by this, which makes it of the typical size.
     size: float = field(default=1.0, kw_only=True)
+    covered: float = field(default=0.0, kw_only=True)  # the share of the eyes, nose and mouth
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,6 @@ class Crop(Region):
     noise: float  # mm
     spacing: float  # mm
     occluders: Array  # the points that were taken for something else
-    covered: float  # the share of the eyes, nose and mouth that they hide
 
 
 def locate(scan: Scan) -> Crop:
@@ -63,12 +63,13 @@ def cut_out(scan: Scan) -> Region:
             found = Detection(pose, replace(found.judgement, size=found.size * scale_of(pose)))
         size = 1.0 if LIFE_SIZES[0] < found.size * unit < LIFE_SIZES[1] else found.size * unit
         pose = scaling(unit / size / scale_of(found.pose)) @ found.pose
-        points, colors = _cut(apply_pose(pose, scan.points), scan.colors)
+        placed = apply_pose(pose, scan.points)
+        points, colors = _cut(placed, scan.colors)
     except Face3dxError as error:
         raise error.about(scan.name) from None
     places = {name: apply_pose(pose, place) for name, place in landmarks.items()}
-    digest = _digest(scan)
-    return Region(points.astype(np.float32), colors, pose, places, scan.name, digest, size=size)
+    fields = points.astype(np.float32), colors, pose, places, scan.name, _digest(scan)
+    return Region(*fields, size=size, covered=covered_from_afar(placed))
 
 
 def cleaned(region: Region) -> Crop:
@@ -93,8 +94,10 @@ def cleaned(region: Region) -> Crop:
         )
         colors = None
     placed = region.region_from_scan, region.landmarks, region.name, region.digest
-    measures = *noise_and_spacing(KDTree(skin)), points[covered], share
-    return Crop(skin, colors, *placed, *measures, size=region.size)
+    measures = *noise_and_spacing(KDTree(skin)), points[covered]
+    return Crop(
+        skin, colors, *placed, *measures, size=region.size, covered=max(share, region.covered)
+    )
 
 
 def _checked(found: Detection, points: Array, where: str) -> Detection:

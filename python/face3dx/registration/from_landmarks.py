@@ -41,7 +41,10 @@ def pose_from_landmarks(scan: Scan) -> tuple[Array, float]:
             given, scan.points, FURTHEST_OFF * size
         ):
             return procrustes(given / size, typical) @ scaling(1 / size), unit
-    raise InputError("the landmarks are not on the scan, or not in the scan's unit and frame")
+    raise InputError(
+        "the landmarks are not on the scan, or not in its frame, or in no unit that makes the face"
+        " half to three times life size"
+    )
 
 
 def _spread(points: Array) -> Array:

@@ -42,3 +42,11 @@ def covered_and_inner(points: Array, judgement: Judgement) -> tuple[Array, Array
     else:
         inner[:] = False
     return covered & ~inner, inner, float((seen & hidden)[FEATURES].mean())
+
+
+def covered_from_afar(points: Array) -> float:
+    """The share of the features that has something before it, beyond what the network sees."""
+    low, high = np.array([[-56, -56, 25], [56, 48, 200]])
+    ahead = points.compress(points[:, 2] > low[2], axis=0)
+    cells = (14, 13, 1)  # of 8 mm, which no usable scan's points fall between
+    return float((np.histogramdd(ahead, cells, np.c_[low, high])[0] > 0).mean())

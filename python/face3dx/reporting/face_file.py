@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from face3dx.errors import InputError
+from face3dx.errors import InputError, log
 from face3dx.files import PathLike, check_output, check_suffix, writing
 from face3dx.registration import Face
 
@@ -23,6 +23,8 @@ def check_face_output(path: PathLike, scan: PathLike | None = None) -> None:
 def save_face(face: Face, path: PathLike) -> None:
     """In the face's own frame. With one model, all faces have the same vertices and triangles."""
     check_face_output(path, face.name)
+    if face.size != 1:
+        log.warning("%s has the typical size, and not the face's own, so it will match badly", path)
     columns = dict(zip("xyz", face.points.T.astype("<f4"), strict=True))
     if face.colors is not None:
         channels = np.rint(face.colors).clip(0, 255).T.astype("u1")
