@@ -1,6 +1,7 @@
 """Every caller gives the answers of the same matcher."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -124,3 +125,12 @@ def test_colours_that_are_painted_by_a_coordinate_are_no_texture(axis, take, cap
     one, other = take(0).points, take(1).points
     assert fx.compare(painted(one), painted(other)) == fx.compare(fx.Scan(one), fx.Scan(other))
     assert "only show depth" in caplog.text and fx.register(take(0)).colors is not None
+
+
+def test_each_person_s_best_scan_is_compared_in_full_when_they_have_several(take):
+    shots = [(person, number) for person in range(3) for number in range(3)]
+    preset = replace(fx.PRESETS["default"], shortlist=4)
+    recognizer = fx.Recognizer(preset).fit([take(*shot) for shot in shots], [p for p, _ in shots])
+    matches = recognizer.match([take(0, 3)])
+    compared = np.isfinite(matches.experts["ICP-GAP"]).reshape(3, 3)
+    assert compared[0].all() and compared.any(axis=1).all() and not compared.all()

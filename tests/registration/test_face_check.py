@@ -122,7 +122,7 @@ def test_a_shell_under_the_skin_is_left_out(depth, scan, face):
 
 
 def test_a_rebuild_keeps_what_is_no_face_and_lets_it_match_nobody(scan, tmp_path, caplog):
-    gallery, other = fx.Gallery(tmp_path / "g.db"), photograph(Person(7)).scan()
+    gallery, other = fx.Gallery(tmp_path / "g.db"), photograph(Person(8)).scan()
     gallery.enroll_all([scan, other], ["ada", "bob"])
     with transaction(gallery.path, write=True) as connection:  # as 0.1.0 would have let it in
         store = Store(connection, gallery.path)
@@ -139,7 +139,7 @@ def test_a_rebuild_keeps_what_is_no_face_and_lets_it_match_nobody(scan, tmp_path
     assert "Enrol them again" in gallery.verify("bob", other).reason
     gallery.remove("ada")
     assert not gallery.identify(other)
-    assert gallery.enroll("bob", photograph(Person(7), seed=1).scan()).added
+    assert gallery.enroll("bob", photograph(Person(8), seed=1).scan()).added
     assert gallery.identify(other).subject == "bob"
 
 

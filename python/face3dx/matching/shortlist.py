@@ -47,4 +47,4 @@ def shortlist(
             learned = model.learned.get(expert.name, {})
             guesses = expert.compare_sketches(sketch, sketches.rows, learned)
             distances[rest[np.argsort(guesses)]] = distances[rest]
-    return listed | on_shortlist(best, length)
+    return listed | (on_shortlist(np.nan_to_num(best, nan=np.inf), length) & ~np.isnan(best))

@@ -46,7 +46,7 @@ def covered_and_inner(points: Array, judgement: Judgement) -> tuple[Array, Array
 
 def covered_from_afar(points: Array) -> float:
     """The share of the features that has something before it, beyond what the network sees."""
-    low, high = np.array([[-56, -56, 25], [56, 48, 200]])
-    ahead = points.compress(points[:, 2] > low[2], axis=0)
-    cells = (14, 13, 1)  # of 8 mm, which no usable scan's points fall between
-    return float((np.histogramdd(ahead, cells, np.c_[low, high])[0] > 0).mean())
+    near = points.compress((np.abs(points[:, 0]) < 56) & (points[:, 2] > -75), axis=0)
+    bins = np.arange(-56, 57, 8), np.arange(-56, 49, 8), (-75, 25, 200)  # no usable scan is sparser
+    skin, ahead = np.moveaxis(np.histogramdd(near, bins)[0] > 0, 2, 0)
+    return float((ahead & ~skin).mean())
