@@ -149,7 +149,9 @@ def fit(trials, people=np.isfinite):
     trials = {k: [t for t in own if "covered" not in t.protocol] for k, own in trials.items()}
     regressions = {kind: regression(TERMS[kind], trials[kind], people) for kind in TERMS}
     strangers = {
-        kind: [t.of_probes(people(t.probes) & ~t.genuine.any(axis=1)) for t in trials[kind]]
+        kind: [
+            t.of_probes(people(t.probes) & ~t.genuine.any(axis=1)) for t in trials[kind] if t.real
+        ]
         for kind in TERMS
     }
     sizes = {t.source: t.probes.max() + 1 for t in trials["shape"] if t.real}
@@ -159,7 +161,7 @@ def fit(trials, people=np.isfinite):
         calibration = replace(
             calibration, regressions=[regressions[kind], *calibration.regressions]
         )
-        calibration = with_thresholds(calibration, [t for t in strangers[kind] if t.real])
+        calibration = with_thresholds(calibration, strangers[kind])
     searches = [t.of_probes(people(t.probes)) for kind in TERMS for t in trials[kind]]
     return replace(calibration, ranking=ranking_of(calibration, searches))
 
