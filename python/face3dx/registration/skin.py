@@ -47,6 +47,7 @@ def covered_and_inner(points: Array, judgement: Judgement) -> tuple[Array, Array
 def covered_from_afar(points: Array) -> float:
     """The share of the features that has something before it, beyond what the network sees."""
     near = points.compress((np.abs(points[:, 0]) < 56) & (points[:, 2] > -75), axis=0)
-    bins = np.arange(-56, 57, 8), np.arange(-56, 49, 8), (-75, 25, 200)  # no usable scan is sparser
+    # Cells of 8 mm, as no usable scan is sparser.
+    bins = [np.arange(-56, 57, 8), np.arange(-56, 49, 8), np.array([-75, 25, 200])]
     skin, ahead = np.moveaxis(np.histogramdd(near, bins)[0] > 0, 2, 0)
     return float((ahead & ~skin).mean())
