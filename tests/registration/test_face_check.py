@@ -15,7 +15,7 @@ from face3dx.gallery.database import transaction
 from face3dx.gallery.records import put_region, stored_region
 from face3dx.gallery.store import Store
 from face3dx.geometry import apply_pose
-from face3dx.registration import Region
+from face3dx.registration import Region, cleaned, cut_out
 from face3dx.registration.network import WEIGHTS_FILE, forward
 
 X, Y = np.mgrid[-110:110:1.5, -110:110:1.5]
@@ -111,14 +111,20 @@ def test_a_mask_is_not_seen_and_not_enrolled_but_its_wearer_is_known(tmp_path):
     assert not any(gallery.identify(masked(stranger)[0]) for stranger in range(10, 16))
 
 
-@pytest.mark.parametrize("depth", [4, 10, 20])
+@pytest.mark.parametrize("depth", [4, 7, 10, 20])
 def test_a_shell_under_the_skin_is_left_out(depth, scan, face):
     outer = apply_pose(face.face_from_scan, scan.points)
     inner = outer - depth * unit_vectors(outer - (0, 0, -100))
     both = fx.register(fx.Scan(np.vstack([outer, inner])))
     points = apply_pose(np.linalg.inv(both.face_from_scan), both.points[both.seen])
-    assert np.quantile(cKDTree(outer).query(points)[0], 0.95) < 1.5
+    assert np.quantile(cKDTree(outer).query(points)[0], 0.95) < 1.7  # the points are 1.6 mm apart
     assert both.noise < 1.5 * face.noise
+
+
+@pytest.mark.parametrize(("spacing", "noise"), [(0.2, 0.4), (0.5, 1.5), (1, 2.5)])
+def test_dense_noise_is_no_shell(spacing, noise):
+    region = cut_out(photograph(Person(0), spacing=spacing, noise=noise).scan())
+    assert len(cleaned(region).points) > 0.97 * len(region.points)
 
 
 def test_a_rebuild_keeps_what_is_no_face_and_lets_it_match_nobody(scan, tmp_path, caplog):

@@ -10,6 +10,7 @@ from face3dx.registration.relief_image import CHART, FEATURES, outer_surface
 # The log odds that a cell is covered. At even odds, the noisy rims of real faces would go too.
 COVERED, SURELY_COVERED = 1.0, 5.0
 THINNEST, DEVIATIONS = 1.5, 6.0  # of the outer layer: in millimetres, and in its own roughness
+DEEP = 5.0  # mm under that layer, where no noise reaches
 HOLLOW = 0.08  # the share of the features' points that lie within, in a scan that has an inside
 
 
@@ -23,25 +24,44 @@ def covered_and_inner(points: Array, judgement: Judgement) -> tuple[Array, Array
     hidden = ndimage.binary_propagation(sure, mask=judgement.covered > COVERED)
     covered = hidden.take(cells)
 
-    outermost = np.zeros(FEATURES.shape)
-    np.maximum.at(outermost.ravel(), cells, radii)
-    outermost = ndimage.grey_closing(outermost, (3, 3))
+    outermost = ndimage.grey_closing(_outermost(radii, cells, 0), (3, 3))
     bends = np.abs(np.diff(outermost, 2, axis=1))[seen[:, 1:-1]] / 2
     thickness = THINNEST + DEVIATIONS * np.median(bends)
-    inner = radii < ndimage.grey_erosion(outermost, (3, 3)).take(cells) - thickness
+    depths = ndimage.grey_erosion(outermost, (3, 3)).take(cells) - thickness - radii
     # In a single view, it is the sensor's flying pixels that lie outside, and the skin within.
-    bare = (FEATURES & (judgement.covered < 0)).take(cells)
-    if (inner & bare).sum() > HOLLOW * bare.sum():
+    inner, bare = depths > 0, (FEATURES & (judgement.covered < 0)).take(cells)
+    least = HOLLOW * bare.sum()
+    if (inner & bare).sum() > least and (
+        ((depths > DEEP) & bare).sum() > least or _has_a_gap(_heights(points, points)[bare])
+    ):
         # On a slope the layers overlap in radius, but not in height over what is left of them.
-        at = (places - CHART.places[0, 0]).T[::-1] / [[-CHART.step], [CHART.step]]
-        heights = radii - ndimage.map_coordinates(
-            outer_surface(points[~inner])[0], at, order=1, mode="nearest"
-        )
-        np.maximum.at((outermost := np.full(seen.shape, -np.inf)).ravel(), cells, heights)
-        inner |= heights < outermost.take(cells) - thickness
+        heights = _heights(points, points[~inner])
+        inner |= heights < _outermost(heights, cells, -np.inf).take(cells) - thickness / 2
     else:
         inner[:] = False
     return covered & ~inner, inner, float((seen & hidden)[FEATURES].mean())
+
+
+def _outermost(values: Array, cells: Array, empty: float) -> Array:
+    """Each cell's upper sextile: in a dense scan, nearly every cell has a spike."""
+    counts, image = (
+        np.bincount(cells, minlength=FEATURES.size),
+        np.full(FEATURES.size, empty, float),
+    )
+    places = (np.cumsum(counts) - 1 - counts // 6)[counts > 0]
+    image[counts > 0] = values[np.argsort(1000 * cells + values)[places]]
+    return image.reshape(FEATURES.shape)
+
+
+def _heights(points: Array, surface: Array) -> Array:
+    places, radii = CHART.project(points)
+    at = (places - CHART.places[0, 0]).T[::-1] / [[-CHART.step], [CHART.step]]
+    return radii - ndimage.map_coordinates(outer_surface(surface)[0], at, order=1, mode="nearest")
+
+
+def _has_a_gap(heights: Array) -> bool:
+    """Between two layers. Noise is densest in the middle, where it has a fifth of the points."""
+    return bool(np.mean(np.abs(heights) < 0.4 * np.median(np.abs(heights))) < 0.1)
 
 
 def covered_from_afar(points: Array) -> float:
