@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from face3dx.recognition import Recognizer, compare, register
     from face3dx.registration import Face, Registration
     from face3dx.reporting import save_face, save_report
-    from face3dx.scans import Dataset, Scan, load_dataset, read_scan
+    from face3dx.scans import Dataset, Scan, load_dataset, read_frames, read_scan
 
 __all__ = [
     "PRESETS",
@@ -43,6 +43,7 @@ __all__ = [
     "icp",
     "load_dataset",
     "load_model",
+    "read_frames",
     "read_scan",
     "register",
     "save_face",

@@ -46,12 +46,12 @@ def test_depth_is_projected_through_a_pinhole(camera):
         (lambda: fx.Scan(np.ones((5, 3)), unit="ft"), "unit"),
         (lambda: fx.Scan.from_depth(np.ones((2, 3)), (0, 1, 1, 1)), "focal"),
         (lambda: fx.Scan.from_depth(np.ones((2, 3)), {"fx": 1}), "fy"),
-        (lambda: fx.Scan.from_depth(np.ones((2, 3)), (1, 1, 1, 1), np.ones((4, 6, 3))), "aligned"),
+        (lambda: fx.Scan.from_depth(np.ones((2, 3)), (1, 1, 1, 1), np.ones((4, 9, 3))), "aligned"),
         (
             lambda: fx.Scan.from_depth(
-                np.ones((2, 3)), {"fx": 1, "fy": 1, "cx": 1, "cy": 1, "width": 6, "height": 4}
+                np.ones((2, 3)), {"fx": 1, "fy": 1, "cx": 1, "cy": 1, "width": 9, "height": 4}
             ),
-            "6×4",
+            "9×4",
         ),
     ],
 )
@@ -65,3 +65,18 @@ def test_half_precision_gives_no_warning():
     depth, color = np.float16([[500, 0, np.inf]]), np.float16([[1, 0, 0]])
     scan = fx.Scan.from_depth(depth, (100, 100, 1, 0), color)
     assert scan.points.tolist() == [[-5, 0, 500]] and scan.colors.tolist() == [[255] * 3]
+
+
+def test_a_frame_keeps_its_larger_colour_image_and_its_own_arrays():
+    depth = np.full((30, 40), 700, np.uint16)
+    small = np.random.default_rng(0).integers(1, 256, (30, 40, 3), np.uint8)
+    image = small.repeat(3, axis=0).repeat(3, axis=1)
+    scan = fx.Scan.from_depth(depth, (50, 50, 20, 15), image, time=2)
+    kept = image.copy()
+    depth[:], image[:] = 0, 0  # as a camera reuses its buffers
+    assert np.array_equal(scan.image, kept) and (scan.depth == 700).all() and scan.time == 2.0
+    assert np.array_equal(scan.colors, small.reshape(-1, 3))
+    assert np.array_equal(scan.colors_at(scan.points), scan.colors)
+    assert np.allclose(scan.to_image(scan.points[[0, -1]]), [[1, 1], [118, 88]])
+    with pytest.raises(fx.InputError, match="aligned"):
+        fx.Scan.from_depth(depth, (50, 50, 20, 15), image[:68])

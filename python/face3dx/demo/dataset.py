@@ -52,5 +52,5 @@ def _write_depth(shot: Shot, stem: Path) -> None:
 
     Image.fromarray(np.rint(shot.depth).astype(np.uint16)).save(f"{stem}_depth.png")
     Image.fromarray(shot.color).save(f"{stem}_color.png")
-    fields = {name: value for name, value in asdict(shot.intrinsics).items() if value is not None}
+    fields = {name: value for name, value in asdict(shot.intrinsics).items() if value}
     stem.with_name("intrinsics.json").write_text(json.dumps(fields))

@@ -16,7 +16,7 @@ HIDDEN = (".", "~$", "__MACOSX", "@eaDir", "$RECYCLE", "Thumbs.db", "desktop.ini
 def folder_rows(root: Path) -> list[dict[str, str]]:
     """By the names of a known database, or else with a folder for each subject."""
     top = root.absolute()
-    files = sorted(_files_below(top, {top.resolve()}, 0), key=_natural_order)
+    files = sorted(_files_below(top, {top.resolve()}, 0), key=natural_order)
     reasons = {file: why_no_scan(file) for file in files}
     companions = {found for file in files if not reasons[file] for found in companions_of(file)}
     scans = [file for file in files if not reasons[file] and file not in companions]
@@ -60,6 +60,6 @@ def _files_below(folder: Path, above: set[Path], depth: int) -> Iterator[Path]:
             yield from _files_below(entry, above | {entry.resolve()}, depth + 1)
 
 
-def _natural_order(path: Path) -> list[str]:
+def natural_order(path: Path) -> list[str]:
     """Scan 2 comes before scan 10."""
     return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), part) for part in path.parts]

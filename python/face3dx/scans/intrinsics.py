@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from face3dx.arrays import as_length, as_numbers
 from face3dx.errors import InputError
 from face3dx.files import PathLike, reading
+from face3dx.scans.camera import Intrinsics
 from face3dx.scans.limits import MOST_NOTE_BYTES
 from face3dx.scans.tables import as_key
 from face3dx.scans.text import read_text
@@ -19,23 +20,6 @@ from face3dx.scans.text import read_text
 MATRICES = ("intrinsic_matrix", "camera_matrix", "k")
 SCALES = ("depth_scale", "depth_units")
 FIELDS = (*MATRICES, *SCALES, "fx", "fy", "cx", "cy", "ppx", "ppy", "width", "height")
-
-
-@dataclass(frozen=True)
-class Intrinsics:
-    """Focal lengths and the principal point, in pixels."""
-
-    fx: float
-    fy: float
-    cx: float
-    cy: float
-    size: tuple[int, int] | None = None  # the width and height that they are for
-    depth_scale: float | None = None  # millimetres per count
-
-    def __post_init__(self) -> None:
-        if not (np.isfinite([self.fx, self.fy, self.cx, self.cy]).all() and self.fx > 0 < self.fy):
-            raise InputError("the intrinsics must be finite, with positive focal lengths")
-
 
 IntrinsicsLike = Intrinsics | Mapping[str, Any] | PathLike | ArrayLike
 

@@ -47,7 +47,7 @@ def read_scan(
             raise InputError(f"not a kind of scan file that can be read. Those end in {known}.")
         scan = READERS[suffix](file, Options(color, intrinsics, depth_scale, unit))
         if color is False:
-            scan.colors = None
+            scan.colors = scan.image = None
         if landmarks is None:
             scan.landmarks = _landmarks_beside(file, scan)
         elif isinstance(landmarks, str | os.PathLike):

@@ -1,12 +1,17 @@
 """A scan in memory."""
 
+import math
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from face3dx.arrays import LARGEST_COORDINATE, Array, as_length, as_numbers
 from face3dx.errors import InputError
+from face3dx.scans.camera import Intrinsics, is_same_view
 from face3dx.scans.intrinsics import IntrinsicsLike, as_intrinsics
 from face3dx.scans.landmarks import as_landmarks
 from face3dx.scans.limits import MOST_POINTS, check_limit
@@ -20,12 +25,31 @@ FEWEST_PIXELS = 1000  # from which a frame tells its scale
 class Scan:
     """Points on a surface that includes a face, in any frame.
 
-    `points` are (n, 3) or (rows, columns, 3); those that are not finite, and a pile at (0, 0, 0),
-    are dropped. `colors` are RGB for each point, as 0 to 255 or as floats from 0 to 1, and are
-    kept as bytes; pure black means that a point has no colour. `landmarks` map names to places in
-    the same frame. `unit` is "mm", "cm", "m" or a number of millimetres; without it, registration
-    works it out.
+    Parameters
+    ----------
+    points : (n, 3) or (rows, columns, 3) array
+        Those that are not finite, and a pile at (0, 0, 0), are dropped.
+    colors : array, optional
+        RGB for each point, as 0 to 255 or as floats from 0 to 1. They are kept as bytes. Pure
+        black means that a point has no colour.
+    landmarks : mapping, optional
+        Names, and their places in the same frame.
+    unit : "mm", "cm", "m" or a number of millimetres, optional
+        Without it, registration works it out.
+    name : str, optional
+        For messages.
+
+    Attributes
+    ----------
+    image : (rows, columns, 3) uint8 array or None
+        A depth frame's colour image, at its full resolution. Such a scan is a `DepthScan`, whose
+        `to_image(points)` gives the pixels that show any points of the scan's frame.
+    time : float or None
+        When a frame was taken, in seconds on its camera's clock.
     """
+
+    image: Array | None = None
+    time: float | None = None
 
     def __init__(
         self,
@@ -57,7 +81,7 @@ class Scan:
             self.colors = as_colors(colors, shape).reshape(-1, 3).compress(measured, axis=0)
         self.landmarks = None if landmarks is None else as_landmarks(landmarks)
         self.unit = None if unit is None else as_unit(unit)
-        self.name = name  # for messages
+        self.name = name
 
     @classmethod
     def from_depth(
@@ -66,35 +90,117 @@ class Scan:
         intrinsics: IntrinsicsLike,
         color: ArrayLike | None = None,
         depth_scale: float | None = None,
-    ) -> Scan:
+        *,
+        time: float | None = None,
+    ) -> DepthScan:
         """A scan in millimetres, in the camera's frame: x right, y down, z forward.
 
-        `color` is aligned to `depth`. `depth_scale` is millimetres per count: by default that of
-        the intrinsics, or else 1, except for floats so small that they can only be metres.
+        Parameters
+        ----------
+        depth : (rows, columns) array
+            Counts of 16 bits or more. 0, 65535 and NaN are holes.
+        intrinsics : path, mapping, camera library's object, 3×3 matrix or (fx, fy, cx, cy)
+            They are scaled if they say that they are for another resolution.
+        color : array, optional
+            An RGB or grey image of the same view, at the same or a higher resolution.
+        depth_scale : float, optional
+            Millimetres per count. By default that of the intrinsics, or else 1, except for floats
+            so small that they can only be metres.
+        time : float, optional
+            When the frame was taken, in seconds.
+
+        Returns
+        -------
+        DepthScan
+            With its own copy of the arrays, since cameras reuse their buffers.
         """
         counts, camera = _as_levels(_unmasked(depth), "depth"), as_intrinsics(intrinsics)
-        depth = counts[..., 0] if counts.shape[2:] == (1,) else counts
-        if depth.dtype.itemsize == 1:
+        counts = counts[..., 0] if counts.shape[2:] == (1,) else counts
+        if counts.dtype.itemsize == 1:
             raise InputError("an 8-bit picture has lost the distances. Pass the camera's depth.")
-        if depth.ndim != 2:
-            raise InputError(f"depth must have the shape (rows, columns), not {depth.shape}")
-        check_limit(depth.size, MOST_POINTS, "pixels of depth")
-        if camera.size not in (None, depth.shape[::-1]):
-            raise InputError(
-                "the intrinsics are for {}×{} pixels, but the depth image has {}×{}".format(
-                    *camera.size or (), *depth.shape[::-1]
-                )
-            )
-        measured = is_measured(depth)
-        rows, columns = np.nonzero(measured)
-        z = _in_millimetres(depth[measured], depth_scale, camera.depth_scale)
-        x, y = (columns - camera.cx) / camera.fx * z, (rows - camera.cy) / camera.fy * z
-        colors = None if color is None else as_colors(color, depth.shape)[measured]
-        return cls(np.column_stack([x, y, z]), colors, unit="mm")
+        if counts.ndim != 2 or not counts.size:
+            raise InputError(f"depth must have the shape (rows, columns), not {counts.shape}")
+        check_limit(counts.size, MOST_POINTS, "pixels of depth")
+        if time is not None and not (isinstance(time, Real) and math.isfinite(time)):
+            raise InputError(f"time must be a number of seconds, not {time!r}")
+        camera = camera.fitted_to(*counts.shape[::-1])
+        camera = replace(camera, depth_scale=_scale_of(counts, depth_scale, camera.depth_scale))
+        image = None if color is None else _as_image(color, counts.shape).copy()
+        return DepthScan(counts.copy(), camera, image, None if time is None else float(time))
 
     def __repr__(self) -> str:
         colour = "no colour" if self.colors is None else "colour"
         return f"Scan({len(self.points):,} points, {colour}, {len(self.landmarks or ())} landmarks)"
+
+
+class DepthScan(Scan):
+    """A depth camera's frame, as `Scan.from_depth` makes it. Its points are computed on first use.
+
+    Attributes
+    ----------
+    depth : (rows, columns) float32 array
+        Millimetres, and 0 in holes.
+    intrinsics : Intrinsics
+        For the resolution of `depth`.
+    color_camera : (Intrinsics, 4×4 array) or None
+        The camera of `image`, and T_color_depth, if it has another view than `depth`.
+    """
+
+    def __init__(
+        self,
+        counts: Array,
+        intrinsics: Intrinsics,
+        image: Array | None = None,
+        time: float | None = None,
+        color_camera: tuple[Intrinsics, Array] | None = None,
+    ) -> None:
+        self._counts, self._scale = counts, intrinsics.depth_scale or 1.0
+        self.intrinsics, self.color_camera = intrinsics, color_camera
+        self.image, self.time = image, time
+        self.landmarks, self.unit, self.name = None, "mm", None
+
+    @cached_property
+    def depth(self) -> Array:
+        return np.where(self._measured, self._counts * np.float32(self._scale), 0).astype("f4")
+
+    @cached_property
+    def points(self) -> Array:  # type: ignore[override]
+        z = self._counts[self._measured].astype(float) * self._scale
+        x, y = (ray[self._measured] for ray in self.intrinsics.rays())
+        return np.column_stack([x * z, y * z, z])
+
+    @cached_property
+    def colors(self) -> Array | None:  # type: ignore[override]
+        from PIL import Image
+
+        if self.image is None or self.color_camera:
+            return self.colors_at(self.points)
+        image = Image.fromarray(self.image).resize(self._counts.shape[::-1], Image.Resampling.BOX)
+        return np.asarray(image).reshape(-1, 3).compress(self._measured.ravel(), axis=0)
+
+    def to_image(self, points: Array) -> Array:
+        """The column and row in `image` of points in the scan's frame: (..., 3) to (..., 2)."""
+        if self.color_camera:
+            camera, transform = self.color_camera
+            return camera.project(points @ transform[:3, :3].T + transform[:3, 3])
+        zoom = (
+            1 if self.image is None else np.divide(self.image.shape[:2], self._counts.shape)[::-1]
+        )
+        return (self.intrinsics.project(points) + 0.5) * zoom - 0.5
+
+    def colors_at(self, points: Array) -> Array | None:
+        """The pixel of `image` that shows each point; black for a point outside it."""
+        if self.image is None:
+            return None
+        pixels = np.rint(self.to_image(points))
+        inside = ((pixels >= 0) & (pixels < self.image.shape[1::-1])).all(axis=-1, keepdims=True)
+        columns, rows = np.moveaxis(np.where(inside, pixels, 0).astype(np.intp), -1, 0)
+        return self.image[rows, columns] * inside
+
+    @cached_property
+    def _measured(self) -> Array:
+        measured = is_measured(self._counts) & np.isfinite(self.intrinsics.rays()[0])
+        return measured & (self._counts < np.float64(LARGEST_COORDINATE / 10 / self._scale))
 
 
 def is_measured(depth: Array) -> Array:
@@ -112,23 +218,30 @@ def _as_levels(values: ArrayLike, name: str) -> Array:
     return levels.astype(np.float32) if levels.dtype.type is np.float16 else levels
 
 
-def _in_millimetres(counts: Array, asked: float | None, cameras: float | None) -> Array:
-    sample = counts[::16].astype(float)
+def _scale_of(counts: Array, asked: float | None, cameras: float | None) -> float:
+    sample = counts[::4, ::4][is_measured(counts[::4, ::4])].astype(float)
 
     def could_show_a_face(scale: float) -> bool:
         # The background may be any distance away, and fill nearly all of the frame.
         return np.mean((sample * scale > NEAREST_FACE) & (sample * scale < FURTHEST_FACE)) > 0.005
 
     scale = (cameras or 1.0) if asked is None else as_length(asked, "depth_scale")
-    if len(counts) >= FEWEST_PIXELS and not could_show_a_face(scale):
+    if 16 * len(sample) >= FEWEST_PIXELS and not could_show_a_face(scale):
         if asked is not None or counts.dtype.kind != "f" or not could_show_a_face(1000):
             raise InputError(
                 f"at a depth scale of {scale:g} mm per count, the scene is"
                 f" {np.median(sample) * scale:.4g} mm away, where a face would have an impossible"
                 " size. Check --depth-scale."
             )
-        scale = 1000
-    return counts.astype(float) * scale
+        return 1000.0
+    return scale
+
+
+def _as_image(color: ArrayLike, shape: tuple[int, ...]) -> Array:
+    size = (image := _as_levels(color, "colors")).shape[:2]
+    if image.ndim > 1 and size[0] > shape[0] and is_same_view(size, shape):
+        return as_colors(image, size)
+    return as_colors(image, shape)
 
 
 def as_colors(values: ArrayLike, shape: tuple[int, ...]) -> Array:
