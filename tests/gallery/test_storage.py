@@ -55,7 +55,7 @@ def test_no_stale_copy_of_a_name_survives_in_a_large_table(staff):
     names = [f"name-{number:09d}" for number in rng.integers(0, 10**9, 3000)]
     with transaction(staff.path, write=True) as connection:
         store = Store(connection, staff.path)
-        scans = [store.add_scan(name, b"", {}, np.ones(3)) for name in names]
+        scans = [store.add_scan(name, b"", {}) for name in names]
         for scan in scans:
             store.set_code(scan, bytes(int(rng.integers(400))))
     with transaction(staff.path, write=True) as connection:

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 from face3dx.arrays import unit_vectors
 from face3dx.geometry import Chart, blur
 
-CHART = Chart((1, 2, -50), 50, 1.5, 61, 71)
+CHART = Chart((1, 2, -50), 50, step=1.5, rows=61, columns=71)
 MIDDLE = (slice(15, -15),) * 2
 
 

@@ -23,6 +23,7 @@ from simulation.things import THINGS, shirt, torso
 ASTRAY, SOFTNESS = 17.0, 2.0
 LEAST_SKIN, ENOUGH_SKIN = 0.08, 0.22  # of the face. Between them, either answer will do
 MIDDLE = lengths_of(CHART.places / (85, 72)) < 1
+NECK = np.array([0, -80, -125])  # about which a head nods
 GENERATED = 0.06  # the share of heads that are the project's own
 SEARCHED = 0.3  # the share of heads on which the finder's own poses are taken too
 
@@ -84,18 +85,22 @@ def hard_negatives(rng):
 
 
 def of_a_head(heads, rng, hard=False):
-    """A `hard` one is flatter, or is bowed or raised further."""
+    """A `hard` one is flatter, or is bowed or raised further on a body that stays upright."""
     flatness = rng.uniform(-0.3, 1.2) if hard else 0
     head = generated(rng) if rng.random() < GENERATED else heads(rng, flatness)
-    mesh = joined([head.mesh, torso(rng).moved(rotation(rng, (6, 20, 4))), *worn_by(head, rng)])
+    body, worn = torso(rng).moved(rotation(rng, (6, 20, 4))), worn_by(head, rng)
     searched = rng.random() < SEARCHED
     yaw = rng.uniform(-90, 90) if rng.random() < 0.35 else rng.normal(0, 22)
     angles = (
         yaw * (3 if searched and rng.random() < 0.4 else 1),
-        rng.uniform(-58, 58) if hard else rng.normal(0, 19),
+        rng.triangular(-75, 50, 65) if hard else rng.normal(0, 19),
         rng.uniform(-30, 30),
     )
     view = Rotation.from_euler("yxz", angles, degrees=True).as_matrix()
+    if hard:  # a bowed chin nearly touches the chest, and a sensor bridges the gap
+        nod = Rotation.from_euler("x", -angles[1] * rng.uniform(0.4, 1), degrees=True).as_matrix()
+        body = body.moved(nod, NECK - nod @ NECK)
+    mesh = joined([head.mesh, body, *worn])
     points, skin = seen(mesh.moved(np.eye(3), (0, 0, 45)), view, 150 + 40 * searched, rng)
     points -= (0, 0, 45)
     poses = [

@@ -1,6 +1,6 @@
 """Adding a scan: whether it is good enough, and whether it is the person that it is said to be."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from face3dx.errors import RefusedError
 from face3dx.fusion.calibration import lowest_rate, threshold
-from face3dx.gallery.records import put_region, put_template
+from face3dx.gallery.records import put_quality, put_region, put_template
 from face3dx.gallery.view import View
 from face3dx.matching import Matcher, Template
 from face3dx.matching.decisions import attempt
@@ -63,11 +63,6 @@ class Applicant:
 
     @classmethod
     def _checked(cls, region: Region, face: Face, matcher: Matcher) -> Applicant:
-        if face.covered > MOST_COVERED:
-            raise RefusedError(
-                f"{face.covered:.0%} of the face is covered. To enrol, take off any mask or"
-                " goggles, and keep hands and hair away."
-            ).about(region.name)
         if faults := _faults(face.quality, face.spacing):
             raise RefusedError(f"too poor to enrol: {'; '.join(faults)}").about(region.name)
         return cls(region, face.quality, matcher.extract(face))
@@ -75,6 +70,11 @@ class Applicant:
 
 def _faults(quality: Quality, spacing: float) -> list[str]:
     checks = (
+        (
+            quality.covered > MOST_COVERED,
+            f"{quality.covered:.0%} of the face is covered, so take off any mask or goggles, and"
+            " keep hands and hair away",
+        ),
         (
             quality.coverage < LEAST_COVERAGE,
             f"only {quality.coverage:.0%} of the face is seen, not {LEAST_COVERAGE:.0%}",
@@ -139,11 +139,9 @@ def add(view: View, subject: str, applicant: Applicant) -> int:
         "source": region.name and Path(region.name).name,
         "enrolled": datetime.now(UTC).isoformat(timespec="seconds"),
         "color": region.colors is not None,
-        "quality": asdict(quality),
     }
-    scan = view.store.add_scan(
-        subject, region.digest, details, [*template.sensor, quality.coverage]
-    )
+    scan = view.store.add_scan(subject, region.digest, details)
+    put_quality(view.store, scan, quality, template)
     put_region(view.store, scan, region)
     put_template(view.store, scan, template, view.matcher)
     view.catch_up(view.store)

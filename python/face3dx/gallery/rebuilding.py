@@ -10,16 +10,18 @@ from face3dx.errors import NoFaceError, RefusedError
 from face3dx.gallery.database import transaction
 from face3dx.gallery.enrolment import Applicant
 from face3dx.gallery.models import as_bytes, fingerprint, stored_model
-from face3dx.gallery.records import put_template, stored_region
+from face3dx.gallery.records import put_quality, put_template, stored_region
 from face3dx.gallery.store import GALLERY, Row, Store
 from face3dx.gallery.view import View
 from face3dx.matching import Matcher, Model, Template
 from face3dx.matching.migration import FEATURES
 from face3dx.matching.template import spooled
 from face3dx.progress import track
-from face3dx.registration import Region
+from face3dx.registration import Quality, Region
 from face3dx.spool import Spool
 from face3dx.threads import in_threads
+
+Measured = tuple[Quality, Template]
 
 
 def adopt(store: Store, model: Model | None) -> None:
@@ -48,13 +50,14 @@ def rebuild(path: Path, new: Model | None, given: Model | None, n_jobs: int | No
         rows, build = store.rows(codes=False), store.setting("build")
         matcher = Matcher(new or stored_model(store, given))
 
-    def extract(region: Region) -> Template | Failure:
+    def extract(region: Region) -> Measured | Failure:
         try:
-            return Applicant.in_region(replace(region, name=None), matcher).template
+            applicant = Applicant.in_region(replace(region, name=None), matcher)
         except (NoFaceError, RefusedError) as error:
             return Failure(str(error))
+        return applicant.quality, applicant.template
 
-    def extract_if_kept(row: Row) -> Template | Failure | None:
+    def extract_if_kept(row: Row) -> Measured | Failure | None:
         with transaction(path) as connection:
             store = Store(connection, path)
             kept = store.identity(row.id) == (row.subject, row.digest)
@@ -63,7 +66,7 @@ def rebuild(path: Path, new: Model | None, given: Model | None, n_jobs: int | No
 
     spool = Spool()
     results = track(in_threads(extract_if_kept, rows, n_jobs), len(rows), "Rebuilding")
-    spared = (spooled(r, spool) if isinstance(r, Template) else r for r in results)
+    spared = ((r[0], spooled(r[1], spool)) if isinstance(r, tuple) else r for r in results)
     done = dict(zip(rows, spared, strict=True))
 
     with transaction(path, write=True) as connection:
@@ -77,7 +80,10 @@ def rebuild(path: Path, new: Model | None, given: Model | None, n_jobs: int | No
             if (result := done.get(row)) is None:  # it was enrolled meanwhile
                 result = extract(stored_region(store, row))
             if isinstance(result, Failure):
-                refused[row.id], result = result.message, Template()
-            put_template(store, row.id, result, matcher)
+                refused[row.id], template = result.message, Template()
+            else:
+                quality, template = result
+                put_quality(store, row.id, quality, template)
+            put_template(store, row.id, template, matcher)
         store.set(refused=refused)
         View(store, new or given).learn()

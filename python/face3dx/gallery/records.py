@@ -1,6 +1,7 @@
 """A scan as a gallery keeps it: the face as it was measured, and its template."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 
 import numpy as np
 
@@ -8,7 +9,8 @@ from face3dx.arrays import Array
 from face3dx.gallery.store import Row, Store, packed
 from face3dx.matching import Matcher, Template
 from face3dx.matching.template import FINEST_SENSOR, Lazy
-from face3dx.registration import Region
+from face3dx.registration import Quality, Region
+from face3dx.registration.photo import Photo
 
 LANDMARK, EXPERT = "landmark ", "expert "
 
@@ -16,9 +18,11 @@ LANDMARK, EXPERT = "landmark ", "expert "
 def put_region(store: Store, scan: int, region: Region) -> None:
     arrays = {"points": region.points, "region_from_scan": region.region_from_scan}
     arrays |= {LANDMARK + name: place for name, place in region.landmarks.items()}
-    store.put_arrays(
-        scan, "region", arrays if region.colors is None else arrays | {"colors": region.colors}
-    )
+    if region.colors is not None:
+        arrays["colors"] = region.colors
+    if region.photo:
+        arrays |= {"photo": region.photo.image, "projection": region.photo.projection}
+    store.put_arrays(scan, "region", arrays | {"covered": np.array(region.covered)})
 
 
 def stored_region(store: Store, row: Row) -> Region:
@@ -33,7 +37,13 @@ def stored_region(store: Store, row: Row) -> Region:
         landmarks,
         name,
         row.digest,
+        covered=float(arrays.get("covered", 0)),
+        photo=Photo(arrays["photo"], arrays["projection"]) if "photo" in arrays else None,
     )
+
+
+def put_quality(store: Store, scan: int, quality: Quality, template: Template) -> None:
+    store.set_quality(scan, asdict(quality), [*template.sensor, quality.coverage])
 
 
 def put_template(store: Store, scan: int, template: Template, matcher: Matcher) -> None:

@@ -60,14 +60,16 @@ class Store:
         self.set(epoch=(epoch := secrets.token_hex(8)))
         return epoch
 
-    def add_scan(
-        self, subject: str, digest: bytes, details: Mapping[str, Any], measures: Iterable[float]
-    ) -> int:
+    def add_scan(self, subject: str, digest: bytes, details: Mapping[str, Any]) -> int:
+        insert = "INSERT INTO scans VALUES (NULL, ?, ?, ?, 0, 0, 0, x'')"
+        return self._run(insert, (subject, digest, json.dumps(details))).lastrowid or 0
+
+    def set_quality(self, scan: int, quality: Mapping[str, Any], measures: Iterable[float]) -> None:
         """`measures` are the noise, the spacing and the coverage."""
-        values = subject, digest, json.dumps(details), *map(float, measures)
-        return (
-            self._run("INSERT INTO scans VALUES (NULL, ?, ?, ?, ?, ?, ?, x'')", values).lastrowid
-            or 0
+        self._run(
+            "UPDATE scans SET details = json_set(details, '$.quality', json(?)),"
+            " noise = ?, spacing = ?, coverage = ? WHERE id = ?",
+            (json.dumps(quality), *map(float, measures), scan),
         )
 
     def set_code(self, scan: int, code: bytes) -> None:

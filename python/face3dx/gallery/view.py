@@ -30,6 +30,7 @@ class View:
         )
         self.matcher = Matcher(learned or self.model)
         self.rows: list[Row] = []
+        self.ids = np.empty(0, int)  # of the rows
         self.enrolled = Enrolled(lru_cache(MOST_PREPARED)(self._template))
         self.names, self.subjects = Names(), list[str]()  # the second by label
         self.labels: dict[str, int] = {}
@@ -52,7 +53,7 @@ class View:
         store, enrolled = self.store, self.enrolled
         usable = np.flatnonzero(self._usable())
         scans = usable[training_scans(enrolled.keys[usable], enrolled.labels[usable])]
-        if (ids := [self.rows[scan].id for scan in scans]) == store.setting("learned_from"):
+        if (ids := self.ids[scans].tolist()) == store.setting("learned_from"):
             return
         store.set(learned_from=ids)
         before, after = self.matcher, Matcher(self.model)
@@ -75,7 +76,7 @@ class View:
         )
 
     def _usable(self) -> Array:
-        return ~np.isin([row.id for row in self.rows], list(self.store.refusals()))
+        return ~np.isin(self.ids, list(self.store.refusals()))
 
     def _template(self, scan: int) -> Template:
         return stored_template(lambda: self.store, self.rows[scan])
@@ -94,6 +95,7 @@ class View:
             if self.labels.setdefault(row.subject, len(self.labels)) == len(self.subjects):
                 self.subjects.append(row.subject)
                 self.names.add(row.subject)
+        self.ids = np.append(self.ids, [row.id for row in added])
         labels = np.array([self.labels[row.subject] for row in added])
         self.enrolled.extend(
             labels, keys_of(row.digest for row in added), sensors_of(added), vectors

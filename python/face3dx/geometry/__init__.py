@@ -2,6 +2,7 @@
 
 from face3dx.geometry.alignment import IcpResult, icp
 from face3dx.geometry.charts import Chart
+from face3dx.geometry.convolution import convolve
 from face3dx.geometry.cpu import instruction_set, instruction_sets, use_instruction_set
 from face3dx.geometry.grids import (
     blur,
@@ -14,6 +15,7 @@ from face3dx.geometry.grids import (
 from face3dx.geometry.kdtree import KDTree
 from face3dx.geometry.matrices import METRICS, byte_products, distance_matrix
 from face3dx.geometry.poses import apply_pose, procrustes
+from face3dx.geometry.raster import Raster
 from face3dx.geometry.shape_finder import ShapeFinder
 from face3dx.geometry.surface import Patches, curvature, fit_patches
 from face3dx.geometry.text import NumberRows, number_rows
@@ -25,10 +27,12 @@ __all__ = [
     "KDTree",
     "NumberRows",
     "Patches",
+    "Raster",
     "ShapeFinder",
     "apply_pose",
     "blur",
     "byte_products",
+    "convolve",
     "curvature",
     "distance_matrix",
     "distance_transform",

@@ -8,11 +8,11 @@ import numpy as np
 
 from face3dx import _core
 from face3dx.arrays import Array, lengths_of
-from face3dx.geometry.grids import blur
+from face3dx.geometry.raster import Raster
 
 
 @dataclass(frozen=True)
-class Chart:
+class Chart(Raster):
     """A stereographic projection about +z, which keeps small shapes undistorted.
 
     Cells are `step` apart where a sphere of `radius` meets the axis. Rows run downwards. A
@@ -21,15 +21,6 @@ class Chart:
 
     centre: tuple[float, float, float]
     radius: float
-    step: float
-    rows: int
-    columns: int
-
-    @cached_property
-    def places(self) -> Array:
-        """(rows, columns, 2): each cell's lengths to the right and upwards from the middle."""
-        across, down = (self.step * (np.arange(n) - (n - 1) / 2) for n in (self.columns, self.rows))
-        return np.dstack(np.meshgrid(across, -down))
 
     @cached_property
     def rays(self) -> Array:
@@ -44,30 +35,6 @@ class Chart:
         distances = lengths_of(rays)
         stretch = 2 * self.radius / np.maximum(distances + rays[..., 2], 1e-9)
         return stretch[..., None] * rays[..., :2], distances
-
-    def cells_at(self, places: Array) -> Array:
-        """The number of the nearest cell, row by row."""
-        column = np.rint(places[..., 0] / self.step + (self.columns - 1) / 2).clip(
-            0, self.columns - 1
-        )
-        row = np.rint((self.rows - 1) / 2 - places[..., 1] / self.step).clip(0, self.rows - 1)
-        return (row * self.columns + column).astype(int)
-
-    def splat(self, places: Array, values: Array) -> Array:
-        """Images of the values and of 1, shared bilinearly. Places must lie within the chart."""
-        column, right = np.divmod(places[:, 0] / self.step + (self.columns - 1) / 2, 1)
-        row, down = np.divmod((self.rows - 1) / 2 - places[:, 1] / self.step, 1)
-        corners = np.array([0, 1, self.columns, self.columns + 1])[:, None]
-        cells = ((row * self.columns + column).astype(int) + corners).ravel()
-        shares = np.array([1 - down, down])[:, None] * np.array([1 - right, right])
-        sums = [
-            np.bincount(cells, s.ravel(), self.rows * self.columns)
-            for s in (shares * values, shares)
-        ]
-        return np.reshape(sums, (2, self.rows, self.columns)).astype(np.float32)
-
-    def blur(self, images: Array, deviation: float) -> Array:
-        return blur(images.astype(np.float32, copy=False), deviation / self.step)
 
     def filled(self, images: Array, weights: Array) -> Array:
         """Where the weight is 0, the mean of what is near, fading to 0 far from anything."""

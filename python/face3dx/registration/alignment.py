@@ -33,6 +33,7 @@ def align(crop: Crop, average: AverageFace) -> Face:
         occluders=apply_pose(pose, crop.occluders).astype(np.float32),
         covered=crop.covered,
         size=crop.size,
+        photo=crop.photo,
     )
 
 
@@ -40,7 +41,8 @@ def crop_of(face: Face) -> Crop:
     """From which it can be stored, or aligned to another average face."""
     placed = face.surface, face.surface_colors, face.face_from_scan, face.given_landmarks
     measures = face.noise, face.spacing, face.occluders
-    return Crop(*placed, face.name, face.digest, *measures, size=face.size, covered=face.covered)
+    named = face.name, face.digest
+    return Crop(*placed, *named, *measures, size=face.size, covered=face.covered, photo=face.photo)
 
 
 def _fine_pose(crop: Crop, average: AverageFace) -> tuple[Array, float]:

@@ -11,6 +11,7 @@ from scipy.interpolate import PchipInterpolator
 from face3dx.arrays import Array
 
 INSIDE_THE_HEAD = np.array([0, 0, -110.0])  # normals point away from here
+MIRROR = np.array([-1, 1, 1], np.float32)
 OTHER_SIDE = [3, 2, 1, 0, 4, 6, 5]  # of each landmark
 
 

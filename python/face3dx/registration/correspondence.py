@@ -4,6 +4,7 @@ import numpy as np
 
 from face3dx.arrays import Array, dots, lengths_of
 from face3dx.geometry import KDTree, fit_patches, voxel_means
+from face3dx.registration.anatomy import MIRROR
 from face3dx.registration.average import AverageFace
 from face3dx.registration.grid import Grid
 
@@ -13,7 +14,6 @@ COLOR_REACH = 6.0
 
 BLUR_PER_NOISE, BLUR_PER_SPACING = 2.5, 0.35
 LEAST_SEEN = 0.15
-MIRROR = np.array([-1, 1, 1], np.float32)
 
 
 def corresponding_points(

@@ -11,6 +11,7 @@ from face3dx.geometry import KDTree, apply_pose, voxel_means, voxel_means_with
 from face3dx.registration.cleaning import is_a_ramp, noise_and_spacing, without_spikes
 from face3dx.registration.detection import Detection, detect, scale_of, scaling
 from face3dx.registration.from_landmarks import pose_from_landmarks
+from face3dx.registration.photo import Photo, photo_of
 from face3dx.registration.relief_image import around_the_face
 from face3dx.registration.search import LIFE_SIZES, no_face, search
 from face3dx.registration.skin import covered_and_inner, covered_from_afar
@@ -34,6 +35,7 @@ class Region:
     # A head that cannot be life size is divided by this, which makes it of the typical size.
     size: float = field(default=1.0, kw_only=True)
     covered: float = field(default=0.0, kw_only=True)  # the share of the eyes, nose and mouth
+    photo: Photo | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +71,8 @@ def cut_out(scan: Scan) -> Region:
         raise error.about(scan.name) from None
     places = {name: apply_pose(pose, place) for name, place in landmarks.items()}
     fields = points.astype(np.float32), colors, pose, places, scan.name, _digest(scan)
-    return Region(*fields, size=size, covered=covered_from_afar(placed))
+    photo = photo_of(scan, apply_pose(np.linalg.inv(pose), points[::8]))
+    return Region(*fields, size=size, covered=covered_from_afar(placed), photo=photo)
 
 
 def cleaned(region: Region) -> Crop:
@@ -95,9 +98,8 @@ def cleaned(region: Region) -> Crop:
         colors = None
     placed = region.region_from_scan, region.landmarks, region.name, region.digest
     measures = *noise_and_spacing(KDTree(skin)), points[covered]
-    return Crop(
-        skin, colors, *placed, *measures, size=region.size, covered=max(share, region.covered)
-    )
+    crop = Crop(skin, colors, *placed, *measures, size=region.size, photo=region.photo)
+    return replace(crop, covered=max(share, region.covered))
 
 
 def _checked(found: Detection, points: Array, where: str) -> Detection:

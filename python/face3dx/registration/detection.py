@@ -6,7 +6,7 @@ import numpy as np
 
 from face3dx.arrays import Array, lengths_of
 from face3dx.geometry import apply_pose, procrustes
-from face3dx.registration.anatomy import TYPICAL
+from face3dx.registration.anatomy import MIRROR, TYPICAL
 from face3dx.registration.network import Judgement, judge
 from face3dx.registration.relief_image import around_the_face
 
@@ -54,7 +54,7 @@ def detect(points: Array, pose: Array) -> Detection:
             break
         pose = correction @ pose
     if HOPELESS < found.confidence <= SURE:  # what passes by chance seldom does so in a mirror too
-        odds = (found.confidence + judge(placed * (-1, 1, 1)).face) / 2
+        odds = (found.confidence + judge(placed * MIRROR).face) / 2
         found = replace(found, judgement=replace(found.judgement, face=odds))
     return found
 

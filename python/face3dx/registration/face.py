@@ -9,10 +9,10 @@ import numpy as np
 
 from face3dx.arrays import Array, lengths_of
 from face3dx.geometry import apply_pose
-from face3dx.registration.anatomy import OTHER_SIDE
 from face3dx.registration.average import AverageFace
-from face3dx.registration.correspondence import MIRROR, colors_at, corresponding_points
-from face3dx.registration.detection import detect
+from face3dx.registration.correspondence import colors_at, corresponding_points
+from face3dx.registration.landmarks import landmarks_on
+from face3dx.registration.photo import Photo
 from face3dx.registration.quality import Quality, line_of_sight
 from face3dx.scans import LANDMARKS
 
@@ -48,6 +48,7 @@ class Face:
     occluders: Array = field(default_factory=lambda: np.empty((0, 3), np.float32))  # not skin
     covered: float = 0.0  # the share of the eyes, nose and mouth that they hide
     size: float = 1.0  # not 1 if the head cannot be life size, and was divided by this
+    photo: Photo | None = None
     computed: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -77,9 +78,8 @@ class Face:
     @once_per_face
     def landmarks(self) -> dict[str, Array]:
         """In the frame and unit of the scan's points."""
-        points = np.vstack([self.surface, self.occluders])
-        one, other = (detect(points * side, np.eye(4)).landmarks * side for side in (1, MIRROR))
-        places = dict(zip(LANDMARKS, (one + other[OTHER_SIDE]) / 2, strict=True))
+        found = landmarks_on(self.surface, self.surface_colors, self.occluders, self.spacing)
+        places = dict(zip(LANDMARKS, found, strict=True))
         scan_from_face = np.linalg.inv(self.face_from_scan)
         return {
             name: apply_pose(scan_from_face, place)

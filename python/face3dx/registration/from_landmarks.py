@@ -5,7 +5,7 @@ import numpy as np
 from face3dx.arrays import Array, lengths_of
 from face3dx.errors import InputError
 from face3dx.geometry import apply_pose, procrustes
-from face3dx.registration.anatomy import TYPICAL
+from face3dx.registration.anatomy import MIRROR, TYPICAL
 from face3dx.registration.detection import scaling
 from face3dx.scans import LANDMARKS, MILLIMETRES, Scan, millimetres_in
 
@@ -28,7 +28,7 @@ def pose_from_landmarks(scan: Scan) -> tuple[Array, float]:
     if _spread(typical)[1] < NARROWEST or _spread(given)[1] <= 0.02 * _spread(given)[0]:
         raise InputError("the landmarks lie on one line. Add the nose tip or a mouth corner.")
     if _misfit(given, typical) > WORST_LAYOUT:
-        mirrored = _misfit(given * (-1, 1, 1), typical) <= WORST_LAYOUT
+        mirrored = _misfit(given * MIRROR, typical) <= WORST_LAYOUT
         raise InputError(
             "the landmarks are mirrored: left and right are the subject's, not the viewer's"
             if mirrored

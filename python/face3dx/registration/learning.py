@@ -8,9 +8,8 @@ from face3dx.arrays import Array, median_of
 from face3dx.errors import NoFaceError
 from face3dx.geometry import apply_pose, rasterize
 from face3dx.registration.alignment import align
-from face3dx.registration.anatomy import OTHER_SIDE
+from face3dx.registration.anatomy import MIRROR, OTHER_SIDE
 from face3dx.registration.average import AverageFace, starting_face
-from face3dx.registration.correspondence import MIRROR
 from face3dx.registration.crop import Crop
 from face3dx.registration.settings import Registration
 from face3dx.scans import LANDMARKS

@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from face3dx.arrays import Array
+from face3dx.geometry import convolve
 from face3dx.registration.anatomy import TYPICAL
 from face3dx.registration.relief_image import (
     CHART,
@@ -45,12 +45,8 @@ def forward(image: Array) -> Judgement:
 
     def layer(name: str, x: Array, stride: int = 1, linear: bool = False) -> Array:
         kernel = weights[name]
-        if kernel.ndim == 4:
-            padded = np.zeros((x.shape[0] + 2, x.shape[1] + 2, x.shape[2]), np.float32)
-            padded[1:-1, 1:-1] = x
-            x = sliding_window_view(padded, kernel.shape[:3])[::stride, ::stride, 0]
-        shape, kernel = x.shape[: min(2, x.ndim - 1)], kernel.reshape(-1, kernel.shape[-1])
-        x = (x.reshape(-1, len(kernel)) @ kernel).reshape(*shape, -1) + weights[f"{name} bias"]
+        x = convolve(x, kernel, stride, padding=1) if kernel.ndim == 4 else x @ kernel
+        x += weights[f"{name} bias"]
         return x if linear else np.maximum(x, 0)
 
     fine = layer("b2", layer("b1", layer("a", image, 2), 2))

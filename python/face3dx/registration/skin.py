@@ -55,8 +55,7 @@ def _outermost(values: Array, cells: Array, empty: float) -> Array:
 
 def _heights(points: Array, surface: Array) -> Array:
     places, radii = CHART.project(points)
-    at = (places - CHART.places[0, 0]).T[::-1] / [[-CHART.step], [CHART.step]]
-    return radii - ndimage.map_coordinates(outer_surface(surface)[0], at, order=1, mode="nearest")
+    return radii - CHART.sample(outer_surface(surface)[0], places)
 
 
 def _has_a_gap(heights: Array) -> bool:

@@ -128,13 +128,13 @@ def _in_view(sight: Array) -> Array:
     axes = np.linalg.svd(sight[None])[2][1:]
     points = (typical().points - CHART.centre).reshape(-1, 3)
     seen = np.column_stack([points @ axes.T / pixel + middle, points @ sight])
-    front = rasterize(seen, _triangles(), seen[:, 2], np.full((2 * middle + 1,) * 2, -np.inf))
+    front = rasterize(seen, triangles(), seen[:, 2], np.full((2 * middle + 1,) * 2, -np.inf))
     columns, rows = np.rint(seen[:, :2]).astype(int).clip(0, 2 * middle).T
     return (typical().normals.reshape(-1, 3) @ sight) * (front[rows, columns] < seen[:, 2] + 8)
 
 
 @cache
-def _triangles() -> Array:
+def triangles() -> Array:
     return triangles_of(np.arange(ON_FACE.size).reshape(ON_FACE.shape))
 
 

@@ -1,0 +1,57 @@
+"""The face in a colour image that is finer than the depth."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from face3dx.arrays import Array, lengths_of
+from face3dx.geometry.raster import interpolated
+from face3dx.scans import DepthScan, Scan
+
+FINEST = 1.0  # mm; finer pixels are averaged
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    image: Array  # (rows, columns, 3) bytes
+    projection: Array  # 3×4, from the scan's frame to a column and a row
+
+    def colors_at(self, points: Array) -> Array:
+        """(3, n), of points in the scan's frame."""
+        column, row, depth = self.projection[:, :3] @ points.T + self.projection[:, 3:]
+        return interpolated(np.moveaxis(self.image, 2, 0), column / depth, row / depth)
+
+
+def photo_of(scan: Scan, points: Array) -> Photo | None:
+    """Around these of the scan's points; None if their own colours tell as much."""
+    from PIL import Image
+
+    if not isinstance(scan, DepthScan) or scan.image is None:
+        return None
+    centre = points.mean(axis=0)
+    pixel = 1 / lengths_of(np.subtract(*scan.to_image(centre + np.array([(1, 0, 0), (0, 0, 0)]))))
+    if max(pixel, FINEST) > 0.8 * centre[2] / scan.intrinsics.fx:
+        return None
+    pixels, size = scan.to_image(points) + 0.5, scan.image.shape[1::-1]
+    low, high = (np.clip(edge(pixels, axis=0), 0, size) for edge in (np.min, np.max))
+    shape = np.rint((high - low) * min(1, pixel / FINEST)).astype(int)
+    if shape.min() < 2:
+        return None
+    image = Image.fromarray(scan.image).resize(tuple(shape), box=(*low, *high))
+    places = (pixels - low) * shape / (high - low) - 0.5
+    return Photo(np.asarray(image), _fitted_camera(points, places))
+
+
+def _fitted_camera(points: Array, pixels: Array) -> Array:
+    """By the direct linear transform. Over one face, a lens's distortion is as good as linear."""
+    centre = points.mean(axis=0)
+    moved = np.c_[points - centre, np.ones(len(points))]
+    rows = np.zeros((2, len(points), 11))
+    rows[0, :, :4], rows[1, :, 4:8], rows[:, :, 8:] = (
+        moved,
+        moved,
+        -pixels.T[..., None] * moved[:, :3],
+    )
+    camera = np.append(np.linalg.lstsq(rows.reshape(-1, 11), pixels.T.ravel())[0], 1).reshape(3, 4)
+    camera[:, 3] -= camera[:, :3] @ centre
+    return camera
