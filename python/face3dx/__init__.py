@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from face3dx.geometry import KDTree, curvature, distance_matrix, distance_transform, icp
     from face3dx.matching import Model, load_model, train
     from face3dx.presets import PRESETS, Preset
-    from face3dx.recognition import Recognizer, compare, register
+    from face3dx.recognition import Recognizer, compare, find_faces, register
     from face3dx.registration import Face, Registration
     from face3dx.reporting import save_face, save_report
     from face3dx.scans import Dataset, Scan, load_dataset, read_frames, read_scan
@@ -40,6 +40,7 @@ __all__ = [
     "distance_matrix",
     "distance_transform",
     "evaluate",
+    "find_faces",
     "icp",
     "load_dataset",
     "load_model",

@@ -1,13 +1,16 @@
 """What else a scanner sees, and what goes wrong in its points."""
 
+from copy import copy
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
 import face3dx as fx
 from face3dx.arrays import lengths_of
-from face3dx.demo import Person, photograph
+from face3dx.demo import Head, Person, photograph, room
 from face3dx.geometry import apply_pose
+from face3dx.scans import LANDMARKS
 
 SPHERE = Rotation.random(12_000, rng=0).apply([0, 0, 1])
 BACK_OF_HEAD = SPHERE[SPHERE[:, 2] < 0] * (78, 110, 95) + (0, 25, -95)
@@ -56,3 +59,51 @@ def test_no_face_is_nobody(recognizer):
     noise = np.random.default_rng(0).uniform(-100, 100, (9000, 3))
     scans = [fx.Scan(p) for p in (WALL, 90 * SPHERE, noise, np.zeros((48, 64, 3)))]
     assert list(recognizer.predict(scans)) == [None] * 4
+
+
+ADA, BOB = Person(7), Person(1)
+
+
+def bare(scan):
+    return fx.Scan(scan.points, scan.colors)
+
+
+def assert_at(faces, heads):
+    noses = [head.landmarks[LANDMARKS.index("nose_tip")] for head in heads]
+    np.testing.assert_allclose([face.position for face in faces], noses, atol=12)
+
+
+@pytest.mark.parametrize("given", [copy, bare])
+def test_every_face_of_a_noisy_room_is_found_and_the_nearest_comes_first(given):
+    heads = [
+        Head(BOB, (-150, 0, 780), (55, 0, 0)),  # which has fewer points than the next
+        Head(ADA, (110, -20, 860)),
+        Head(Person(2), (470, -150, 1300), (-15, 10, 0)),
+    ]
+    faces = fx.find_faces(given(room(heads)))
+    assert_at(faces, heads)
+    assert len({face.digest for face in faces}) == 3 and faces[2].faces == 3
+
+
+@pytest.mark.parametrize("given", [copy, bare])
+def test_an_empty_room_has_no_face_and_its_scale_is_not_blamed(given):
+    assert fx.find_faces(given(room())) == []
+    with pytest.raises(fx.NoFaceError, match="no face is in view"):
+        fx.register(given(room()))
+
+
+def test_a_result_says_how_many_faces_there_were_and_which_was_judged(tmp_path, caplog):
+    gallery, stranger = fx.Gallery(tmp_path / "door.db"), Head(BOB, (-120, 0, 700))
+    gallery.enroll("ada", room([Head(ADA, (0, 0, 650))]))
+    frame = room([stranger, Head(ADA, (140, 0, 950))], 1)
+    result = gallery.identify(frame)
+    assert not result and result.as_dict()["faces"] == 2 and "2 faces" in caplog.text
+    assert_at([result], [stranger])
+    assert [gallery.identify(face).subject for face in fx.find_faces(frame)] == [None, "ada"]
+
+
+@pytest.mark.parametrize("size", [0.55, 0.75, 1.45, 2.2])
+def test_a_second_head_of_another_size_is_counted(scan, size, caplog):
+    other = (photograph(BOB).scan().points - (0, 0, 700)) * size + (200 + 100 * size, 0, 700)
+    fx.register(fx.Scan(np.vstack([scan.points, other])))
+    assert "2 faces" in caplog.text

@@ -1,8 +1,10 @@
 """A simulated depth camera."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from face3dx.arrays import Array, unit_vectors
@@ -11,6 +13,47 @@ from face3dx.geometry import rasterize, triangles_of
 from face3dx.scans import LANDMARKS, Intrinsics, Scan
 
 DISTANCE, VIEW = 700.0, 280.0  # mm to the nose, and across the picture there
+LIGHT = (0, -0.3, -1)  # the direction to it
+
+
+@dataclass(frozen=True)
+class Head:
+    """A person before the camera."""
+
+    person: Person
+    place: tuple[float, float, float]  # of the nose, were it not turned: mm right, down and away
+    turn: tuple[float, float, float] = (0, 0, 0)  # yaw, pitch and roll in degrees
+    expression: str = "neutral"
+
+    @property
+    def landmarks(self) -> Array:
+        return self.placed(_shape(self.person, self.expression)[2])
+
+    def placed(self, points: Array) -> Array:
+        """From the face's frame to the camera's, whose y is down and z forward."""
+        rotation = Rotation.from_euler("yxz", self.turn, degrees=True).as_matrix().T * (1, -1, -1)
+        return points @ rotation + (self.place - (0, 0, -50) @ rotation + (0, 0, 50))
+
+    def seen_by(
+        self, camera: Intrinsics, shape: tuple[int, int], light: ArrayLike = LIGHT
+    ) -> tuple[Array, Array]:
+        """Exact images of depth and colour, which are 0 around the head."""
+        sheet, skin, _ = _shape(self.person, self.expression)
+        sheet = self.placed(sheet)
+        normals = unit_vectors(np.cross(np.gradient(sheet, axis=1), np.gradient(sheet, axis=0)))
+        lit = np.clip(normals @ unit_vectors(np.asarray(light)), 0, 1)
+        shaded = (skin * (0.55 + 0.45 * lit)[..., None]).reshape(-1, 3)
+        points = sheet.reshape(-1, 3)
+        pixels = np.c_[camera.project(points), -points[:, 2]]
+        triangles = triangles_of(np.arange(len(points)).reshape(sheet.shape[:2]))
+        depth, *channels = (
+            rasterize(pixels, triangles, values, np.zeros(shape))
+            for values in (points[:, 2], *shaded.T)
+        )
+        return depth, np.dstack(channels)
+
+
+_shape = lru_cache(maxsize=4)(Person.head)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,30 +77,16 @@ def photograph(
 ) -> Shot:
     """`turn` is yaw, pitch and roll in degrees; `noise` and `spacing` are in millimetres."""
     rng = np.random.default_rng([seed, 1])
-    sheet, skin, landmarks = person.head(expression)
-    # The camera's y is down and its z forward.
-    rotation = Rotation.from_euler("yxz", turn, degrees=True).as_matrix().T * (1, -1, -1)
-    shift = np.array([0, 15, DISTANCE]) - (0, 0, -50) @ rotation + (0, 0, 50)
-    sheet, landmarks = sheet @ rotation + shift, landmarks @ rotation + shift
-
-    normals = unit_vectors(np.cross(np.gradient(sheet, axis=1), np.gradient(sheet, axis=0)))
-    light = unit_vectors(np.array([0, -0.3, -1]) + rng.normal(0, 0.15, 3))
-    shaded = (skin * (0.55 + 0.45 * np.clip(normals @ light, 0, 1))[..., None]).reshape(-1, 3)
-
     size, focal = round(VIEW / spacing), DISTANCE / spacing
-    points = sheet.reshape(-1, 3)
-    pixels = np.c_[focal * points[:, :2] / points[:, 2:] + size / 2, -points[:, 2]]
-    triangles = triangles_of(np.arange(len(points)).reshape(sheet.shape[:2]))
-    depth, *channels = (
-        rasterize(pixels, triangles, values, np.zeros((size, size)))
-        for values in (points[:, 2], *shaded.T)
-    )
-
+    camera = Intrinsics(focal, focal, size / 2, size / 2)
+    light = np.array(LIGHT) + rng.normal(0, 0.15, 3)
+    head = Head(person, (0, 15, DISTANCE), turn, expression)
+    depth, color = head.seen_by(camera, (size, size), light)
     spikes = (rng.random(depth.shape) < 0.002) * rng.normal(0, 20, depth.shape)
     measured = (depth > 0) & (rng.random(depth.shape) > 0.01)
     return Shot(
         depth=measured * (depth + rng.normal(0, noise, depth.shape) + spikes),
-        color=np.dstack(channels).clip(0, 255).astype(np.uint8),
-        intrinsics=Intrinsics(focal, focal, size / 2, size / 2),
-        landmarks=dict(zip(LANDMARKS, landmarks, strict=True)),
+        color=color.clip(0, 255).astype(np.uint8),
+        intrinsics=camera,
+        landmarks=dict(zip(LANDMARKS, head.landmarks, strict=True)),
     )

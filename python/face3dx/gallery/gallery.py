@@ -269,10 +269,10 @@ class Gallery:
                 if not _describe_alike(model, view.model):
                     frames = frames_of(sources, view.matcher, self.n_jobs)
                 if view.rows:
-                    return search(view, frames, rate, claimed, exhaustive)
+                    return search(view, frames, rate, claimed, exhaustive).about(frames)
         if claimed is not None:
             raise self._unknown(claimed)
-        return nobody_enrolled(rate, self.lowest_rate)
+        return nobody_enrolled(rate, self.lowest_rate).about(frames)
 
     def _model(self) -> Model:
         if is_unmade(self.path):

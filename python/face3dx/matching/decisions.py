@@ -53,9 +53,15 @@ class Result(Displayed):
     lowest_rate: float  # that the data support
     reason: str = ""  # for being undecided or having no score, and what would settle it
     candidates: list[Candidate] = field(default_factory=list)  # the best first
+    faces: int = 1  # in view in the probe; of several frames, in the one with the most
+    position: list[float] | None = None  # of the one that was judged, in that scan's frame and unit
 
     def __bool__(self) -> bool:
         return bool(self.decision)
+
+    def about(self, frames: Sequence[Template]) -> Result:
+        frame = max(reversed(frames), key=lambda frame: frame.faces)
+        return replace(self, faces=frame.faces, position=frame.position)
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -63,6 +69,9 @@ class Result(Displayed):
     def summary(self) -> list[Block]:
         title = self.decision + (f": {self.subject}" if self.subject else "")
         blocks: list[Block] = [Line(title, "title"), *map(Line, filter(None, [self.reason]))]
+        if self.faces > 1:
+            place = ", ".join(f"{value:.4g}" for value in self.position or ())
+            blocks.append(Line(f"Of {self.faces} faces in view, this is the one at ({place})."))
         if self.candidates:
             rows = [
                 (c.subject, "" if c.score is None else f"{c.score:.2f}", c.scan)

@@ -39,6 +39,8 @@ class Template:
     descriptions: Mapping[str, Array] = field(default_factory=dict)  # by expert, unless it sat out
     digest: bytes = bytes(16)  # of the scan; it orders scans whatever their names and places
     sensor: Array = field(default_factory=FINEST_SENSOR.copy)  # the scan's noise and spacing
+    faces: int = field(default=1, kw_only=True)  # in view in the scan
+    position: list[float] | None = field(default=None, kw_only=True)  # of this one there
     _prepared: dict[str, Any] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -53,7 +55,8 @@ class Template:
             ).about(face.name)
         made = {source: e.describe(face) for source, e in {e.source: e for e in experts}.items()}
         descriptions = {e.name: rows for e in experts if (rows := made[e.source]) is not None}
-        return cls(descriptions, face.digest, np.maximum((face.noise, face.spacing), FINEST_SENSOR))
+        sensor, position = np.maximum((face.noise, face.spacing), FINEST_SENSOR), face.position
+        return cls(descriptions, face.digest, sensor, faces=face.faces, position=position.tolist())
 
     def prepared(self, expert: PairwiseExpert) -> Any:
         if expert.name not in self._prepared:

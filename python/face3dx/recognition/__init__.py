@@ -1,6 +1,7 @@
 """The matcher's callers that keep no file: one face, two scans, or a classifier of many."""
 
+from face3dx.recognition.faces import find_faces
 from face3dx.recognition.pairs import compare, register
 from face3dx.recognition.recognizer import Recognizer
 
-__all__ = ["Recognizer", "compare", "register"]
+__all__ = ["Recognizer", "compare", "find_faces", "register"]

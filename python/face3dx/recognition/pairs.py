@@ -44,4 +44,5 @@ def compare(
         labels = np.zeros(len(references), int)
         matcher = matcher.fit(references, labels)
         enrolled = matcher.enrol(references, labels)
-        return decide(attempt(matcher, frames, enrolled), 1, rate, matcher.calibration(enrolled))
+        result = decide(attempt(matcher, frames, enrolled), 1, rate, matcher.calibration(enrolled))
+        return result.about(frames)

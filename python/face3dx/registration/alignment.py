@@ -1,5 +1,7 @@
 """Fine alignment to the average face."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from face3dx.arrays import Array
@@ -34,6 +36,7 @@ def align(crop: Crop, average: AverageFace) -> Face:
         covered=crop.covered,
         size=crop.size,
         photo=crop.photo,
+        faces=crop.faces,
     )
 
 
@@ -41,8 +44,8 @@ def crop_of(face: Face) -> Crop:
     """From which it can be stored, or aligned to another average face."""
     placed = face.surface, face.surface_colors, face.face_from_scan, face.given_landmarks
     measures = face.noise, face.spacing, face.occluders
-    named = face.name, face.digest
-    return Crop(*placed, *named, *measures, size=face.size, covered=face.covered, photo=face.photo)
+    crop = Crop(*placed, face.name, face.digest, *measures, photo=face.photo)
+    return replace(crop, size=face.size, covered=face.covered, faces=face.faces)
 
 
 def _fine_pose(crop: Crop, average: AverageFace) -> tuple[Array, float]:

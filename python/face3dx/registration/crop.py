@@ -13,7 +13,7 @@ from face3dx.registration.detection import Detection, detect, scale_of, scaling
 from face3dx.registration.from_landmarks import pose_from_landmarks
 from face3dx.registration.photo import Photo, photo_of
 from face3dx.registration.relief_image import around_the_face
-from face3dx.registration.search import LIFE_SIZES, no_face, search
+from face3dx.registration.search import beyond_life_size, no_face, search
 from face3dx.registration.skin import covered_and_inner, covered_from_afar
 from face3dx.scans import Scan
 
@@ -36,6 +36,7 @@ class Region:
     size: float = field(default=1.0, kw_only=True)
     covered: float = field(default=0.0, kw_only=True)  # the share of the eyes, nose and mouth
     photo: Photo | None = field(default=None, kw_only=True)
+    faces: int = field(default=1, kw_only=True)  # in view in the scan
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,20 +57,27 @@ def cut_out(scan: Scan) -> Region:
     try:
         if len(scan.points) < FEWEST_POINTS:
             raise NoFaceError(f"no face: there are only {len(scan.points)} points")
-        landmarks = scan.landmarks or {}
-        if len(landmarks) < FEWEST_LANDMARKS:
-            found, unit = search(scan)
+        if len(scan.landmarks or {}) < FEWEST_LANDMARKS:
+            (found, *others), unit = search(scan)
         else:
-            pose, unit = pose_from_landmarks(scan)
+            (pose, unit), others = pose_from_landmarks(scan), []
             found = _checked(detect(scan.points, pose), scan.points, "at the given landmarks")
             found = Detection(pose, replace(found.judgement, size=found.size * scale_of(pose)))
-        size = 1.0 if LIFE_SIZES[0] < found.size * unit < LIFE_SIZES[1] else found.size * unit
-        pose = scaling(unit / size / scale_of(found.pose)) @ found.pose
-        placed = apply_pose(pose, scan.points)
-        points, colors = _cut(placed, scan.colors)
+        region = replace(region_at(scan, found, unit), faces=1 + len(others))
     except Face3dxError as error:
         raise error.about(scan.name) from None
-    places = {name: apply_pose(pose, place) for name, place in landmarks.items()}
+    if others:
+        name, taken = scan.name or "a scan", "the nearest or largest was taken"
+        log.warning("%s: %d faces are in view; %s", name, region.faces, taken)
+    return region
+
+
+def region_at(scan: Scan, found: Detection, unit: float) -> Region:
+    size = beyond_life_size(found, unit)
+    pose = scaling(unit / size / scale_of(found.pose)) @ found.pose
+    placed = apply_pose(pose, scan.points)
+    points, colors = _cut(placed, scan.colors)
+    places = {name: apply_pose(pose, place) for name, place in (scan.landmarks or {}).items()}
     fields = points.astype(np.float32), colors, pose, places, scan.name, _digest(scan)
     photo = photo_of(scan, apply_pose(np.linalg.inv(pose), points[::8]))
     return Region(*fields, size=size, covered=covered_from_afar(placed), photo=photo)
@@ -99,7 +107,7 @@ def cleaned(region: Region) -> Crop:
     placed = region.region_from_scan, region.landmarks, region.name, region.digest
     measures = *noise_and_spacing(KDTree(skin)), points[covered]
     crop = Crop(skin, colors, *placed, *measures, size=region.size, photo=region.photo)
-    return replace(crop, covered=max(share, region.covered))
+    return replace(crop, covered=max(share, region.covered), faces=region.faces)
 
 
 def _checked(found: Detection, points: Array, where: str) -> Detection:

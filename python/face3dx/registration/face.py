@@ -49,12 +49,18 @@ class Face:
     covered: float = 0.0  # the share of the eyes, nose and mouth that they hide
     size: float = 1.0  # not 1 if the head cannot be life size, and was divided by this
     photo: Photo | None = None
+    faces: int = 1  # in view in the scan, with this one
     computed: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def points(self) -> Array:
         """(n, 3), one for each point of the average face."""
         return _correspondence(self)[0]
+
+    @property
+    def position(self) -> Array:
+        """About the nose tip, in the frame and unit of the scan's points."""
+        return np.linalg.inv(self.face_from_scan)[:3, 3]
 
     @property
     def seen(self) -> Array:

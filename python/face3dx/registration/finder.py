@@ -1,4 +1,4 @@
-"""Finding the face in a scan that has no landmarks, in any pose.
+"""Finding a face among points that have no landmarks, in any pose.
 
 Point pairs propose poses of a generated head, and the face network chooses among them.
 """
@@ -12,26 +12,22 @@ from face3dx.geometry import (
     KDTree,
     Patches,
     ShapeFinder,
-    apply_pose,
     fit_patches,
     voxel_means,
     voxel_means_with,
 )
-from face3dx.registration.anatomy import INSIDE_THE_HEAD, TYPICAL
+from face3dx.registration.anatomy import TYPICAL
 from face3dx.registration.detection import SURE, Detection, detect
 
 # Millimetres between samples, and the radii of the patches that give their normals.
 FINE, FINE_RADIUS = 5.0, 12.0
 COARSE, COARSE_RADIUS = 11.0, 14.0
 SEED_SPACING, LONGEST_PAIR, SMOOTHING_RADIUS = 20.0, 110.0, 45.0
-FACE_RADIUS, HEAD_RADIUS = 80.0, 170.0  # from the nose tip
-HEAD_WIDTH = 140.0
 # One robust alignment step is taken at each scale.
 SEARCH_SCALES = (10, 8, 6, 5)
 REFINE_SCALES = (6, 5, 5, 4, 4, 4, 5)
 
 ROUNDS = (16, 48, 128, 256, 512)  # of seeds, the most head-like first, until a face is sure
-MOST_FACES = 8
 SHORTLIST = 4
 LEAST_EVIDENCE = 3.0  # of a pose's relief, for the network to be asked
 
@@ -65,29 +61,6 @@ class Scene:
                     if best is None or found.confidence > best.confidence:
                         best = found
         return best
-
-    def with_others(self, first: Detection) -> list[Detection]:
-        """This face and any other sure ones; the one with the most points comes first."""
-        faces, seeds = [first], self.seeds
-        while len(faces) < MOST_FACES:
-            seeds = seeds[_from_nose(faces[-1], self.coarse.points[seeds]) > HEAD_RADIUS]
-            found = self.search(seeds, 1, LEAST_EVIDENCE)
-            if not found or found.confidence <= SURE or any(_overlap(found, f) for f in faces):
-                break
-            faces.append(found)
-        if len(faces) > 1:
-            faces.sort(key=lambda f: -np.count_nonzero(_from_nose(f, self.points) < FACE_RADIUS))
-        return faces
-
-
-def _from_nose(face: Detection, points: Array) -> Array:
-    return lengths_of(apply_pose(face.pose, points))
-
-
-def _overlap(one: Detection, other: Detection) -> bool:
-    """Whether the two would be in the same head."""
-    centres = [apply_pose(np.linalg.inv(face.pose), INSIDE_THE_HEAD) for face in (one, other)]
-    return bool(lengths_of(centres[0] - centres[1]) < HEAD_WIDTH)
 
 
 def _surface(cloud: KDTree, centres: Array, radius: float) -> Patches:

@@ -1,49 +1,139 @@
-"""Searching a scan in each unit that it may be in, and for a head of any size."""
+"""Searching a scan for all its faces: in each unit that it may be in, and at any size of head."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 import numpy as np
 
-from face3dx.arrays import Array
-from face3dx.errors import NoFaceError, log
-from face3dx.geometry import apply_pose
-from face3dx.registration.detection import SURE, Detection, scaling
-from face3dx.registration.finder import ROUNDS, Scene
-from face3dx.registration.relief_image import around_the_face
-from face3dx.scans import Scan, likely_units, millimetres_in
+from face3dx.arrays import Array, lengths_of
+from face3dx.errors import NoFaceError
+from face3dx.geometry import KDTree, apply_pose, fit_patches, voxel_means
+from face3dx.registration.detection import SURE, Detection, scale_of, scaling
+from face3dx.registration.finder import LEAST_EVIDENCE, ROUNDS, Scene
+from face3dx.registration.heads import CELL, HEAD_WIDTH, head_centres
+from face3dx.registration.quality import DENSITY_REACH
+from face3dx.registration.relief_image import THINNING, around_the_face
+from face3dx.registration.sampling import overview, points_near
+from face3dx.scans import DepthScan, Scan, likely_units, millimetres_in
 
 LIFE_SIZES = (0.77, 1.3)  # of a real head, from a small child's up, relative to the typical one
 SIZES = (1, 0.72, 1.4, 0.52, 1.95, 2.7)  # each search covers a fifth more or less
-ROUNDS_AT_OTHER_SIZES = 2
+IN_A_ROOM = SIZES[:3]  # it is a camera's, whose scale is known
+FEW_ROUNDS = 2  # of seeds: at other sizes, and on what is known to be round like a head
+# In the frame of a face, the middle of its head; then the radii of the head, and of all that the
+# face network looks at.
+HEAD_CENTRE, HEAD_RADIUS, SURROUNDINGS = np.array([0, 25, -100.0]), 135.0, 200.0
+BUST = 2500  # cells, or about 0.7 m² of surface, up to which a scan is searched as a whole
+ANGLE = CELL / 4000  # radians between the pixels that show where heads are, as far as 4 m
 
 
-def search(scan: Scan) -> tuple[Detection, float]:
-    """The face, and the millimetres in the scan's unit."""
-    centred = np.eye(4)
-    centred[:3, 3] = -np.median(scan.points[:: len(scan.points) // 500 + 1], axis=0)
-    units = map(millimetres_in, [scan.unit] if scan.unit else likely_units(scan.points))
-    best = None
-    for size, unit in product(SIZES, units):
-        to_scene = scaling(unit / size) @ centred
-        scene = Scene(apply_pose(to_scene, scan.points))
-        found = scene.search(scene.seeds, len(ROUNDS) if size == 1 else ROUNDS_AT_OTHER_SIZES)
+def search(scan: Scan) -> tuple[list[Detection], float]:
+    """The faces, the nearest or largest first; and the millimetres in the scan's unit."""
+    points = overview(scan, ANGLE)
+    units = map(millimetres_in, [scan.unit] if scan.unit else likely_units(points))
+    searches = [_Search(scan, unit, points) for unit in units]
+    for size, one in product(SIZES, searches):
+        if one.confidence > SURE or all(other.confidence <= SURE for other in searches):
+            one.at_size(size)
+    if found := [one for one in searches if one.faces]:
+        best = max(found, key=lambda one: one.confidence)
+        return _nearest_first(scan, best.faces, best.unit), best.unit
+
+    named = scan.unit if isinstance(scan.unit, str) else f"units of {scan.unit} mm"
+    tried = f"with lengths in {named}" if scan.unit else "whether lengths are in mm, cm or m"
+    message = f"no face found at half to three times life size, {tried}"
+    if any(one.is_a_room for one in searches):
+        message = "no face is in view. Come closer, and face the camera"
+    if rejects := [reject for one in searches for reject in one.rejects]:
+        raise no_face(message, max(rejects, key=lambda reject: reject.confidence), points)
+    raise NoFaceError(message)
+
+
+@dataclass(eq=False)
+class _Search:
+    """In one unit. Its detections' poses are from the scan's own frame."""
+
+    scan: Scan
+    unit: float
+    rest: Array  # an overview of the scan, without the heads that have a sure face
+    faces: list[Detection] = field(default_factory=list)
+    rejects: list[Detection] = field(default_factory=list)
+    is_a_room: bool = False
+
+    @property
+    def confidence(self) -> float:
+        return max((face.confidence for face in self.faces), default=-np.inf)
+
+    def at_size(self, size: float) -> None:
+        """Every place gets the same effort, so that a clear face cannot hide a nearer, poor one."""
+        if self.is_a_room and size not in IN_A_ROOM:
+            return
+        scale, rounds = self.unit / size, len(ROUNDS) if size == 1 else FEW_ROUNDS
+        cells = voxel_means(self.rest, CELL / scale)
+        self.is_a_room |= size == 1 and len(cells) > BUST * max(SIZES) ** 2
+        if self.confidence <= SURE and 0 < len(cells) <= BUST:
+            points = self.scan.points
+            to_scene = _centred(np.median(points[:: len(points) // 500 + 1], axis=0), scale)
+            scene = Scene(apply_pose(to_scene, points))
+            self._add(_in_scan(scene.search(scene.seeds, rounds), to_scene), size)
+        for centre in head_centres(scale * outside(self._sure_poses(), cells)):
+            if len(outside(poses := self._sure_poses(), centre[None] / scale)):
+                self._add(face_near(self.scan, centre / scale, scale, FEW_ROUNDS, poses), size)
+
+    def _add(self, found: Detection | None, size: float) -> None:
         # Each further size is one more chance for a thing to pass, so it must leave no doubt.
-        if found and (size == 1 or found.confidence > SURE):
-            if best is None or found.confidence > best[0].confidence:
-                best = found, scene, to_scene, unit
+        if found is None or (size != 1 and found.confidence <= SURE):
+            return
+        same = [face for face in self.faces if is_one_head(face.pose, found.pose)]
+        if found.odds < 0:
+            self.rejects.append(found)
+        elif all(found.confidence > face.confidence for face in same):
+            self.faces = [face for face in self.faces if face not in same] + [found]
             if found.confidence > SURE:
-                break
-    if best is None or best[0].odds < 0:
-        named = scan.unit if isinstance(scan.unit, str) else f"units of {scan.unit} mm"
-        tried = f"with lengths in {named}" if scan.unit else "whether lengths are in mm, cm or m"
-        message = f"no face found at half to three times life size, {tried}"
-        raise no_face(message, best[0], best[1].points) if best else NoFaceError(message)
-    found, scene, to_scene, unit = best
-    if len(faces := scene.with_others(found)) > 1:
-        name = scan.name or "a scan"
-        log.warning("%s: %d faces are in view; the largest was taken", name, len(faces))
-    return replace(faces[0], pose=faces[0].pose @ to_scene), unit
+                self.rest = outside([found.pose], self.rest)
+
+    def _sure_poses(self) -> list[Array]:
+        return [face.pose for face in self.faces if face.confidence > SURE]
+
+
+def face_near(
+    scan: Scan, centre: Array, scale: float, rounds: int, taken: Sequence[Array]
+) -> Detection | None:
+    """The likeliest candidate on a head around there, but not on those whose poses are `taken`.
+
+    `scale` is the millimetres of a typical head in one unit of the scan.
+    """
+    to_scene = _centred(centre, scale)
+    points = points_near(scan, centre, SURROUNDINGS / scale, THINNING / scale)
+    if not len(points := apply_pose(to_scene, outside(taken, points))):
+        return None
+    scene = Scene(points)
+    seeds = scene.seeds[lengths_of(scene.coarse.points[scene.seeds]) < HEAD_RADIUS]
+    return _in_scan(scene.search(seeds, rounds, LEAST_EVIDENCE), to_scene)
+
+
+def outside(poses: Sequence[Array], points: Array) -> Array:
+    """The points that belong to none of these faces' heads."""
+    for pose in poses:
+        apart = lengths_of(apply_pose(pose, points) - HEAD_CENTRE)
+        points = points.compress(apart > HEAD_RADIUS, axis=0)
+    return points
+
+
+def centre_of(pose: Array) -> Array:
+    """Of a face's head, in the scan."""
+    return apply_pose(np.linalg.inv(pose), HEAD_CENTRE)
+
+
+def is_one_head(one: Array, other: Array) -> bool:
+    apart = lengths_of(centre_of(one) - centre_of(other))
+    return bool(apart < HEAD_WIDTH / max(scale_of(one), scale_of(other)))
+
+
+def beyond_life_size(face: Detection, unit: float) -> float:
+    """The head's size as a multiple of the typical one, or 1 if a real head can have it."""
+    return 1.0 if LIFE_SIZES[0] < face.size * unit < LIFE_SIZES[1] else face.size * unit
 
 
 def no_face(message: str, best: Detection, points: Array) -> NoFaceError:
@@ -52,3 +142,31 @@ def no_face(message: str, best: Detection, points: Array) -> NoFaceError:
     placed = apply_pose(best.pose, points)
     error.candidate = placed[around_the_face(placed)]
     return error
+
+
+def _nearest_first(scan: Scan, faces: list[Detection], unit: float) -> list[Detection]:
+    """Bare points have no camera, but they are densest on what was nearest to it.
+
+    They are counted where the head faces the sensor, so that a turned or half hidden face loses
+    nothing. A head beyond life size counts by the points that it would have at life size.
+    """
+
+    def distance(face: Detection) -> float:
+        if isinstance(scan, DepthScan):
+            return float(lengths_of(centre_of(face.pose)))
+        size = beyond_life_size(face, unit)
+        points = scan.points[around_the_face(apply_pose(face.pose, scan.points))]
+        some, radius = points[:: len(points) // 500 + 1], DENSITY_REACH * size / unit
+        return -np.percentile(fit_patches(KDTree(points), some, radius, n_jobs=1).neighbours, 90)
+
+    return sorted(faces, key=distance) if len(faces) > 1 else faces
+
+
+def _centred(centre: Array, scale: float) -> Array:
+    shift = np.eye(4)
+    shift[:3, 3] = -centre
+    return scaling(scale) @ shift
+
+
+def _in_scan(found: Detection | None, to_scene: Array) -> Detection | None:
+    return found and replace(found, pose=found.pose @ to_scene)

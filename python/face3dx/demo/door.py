@@ -1,0 +1,37 @@
+"""Whole frames of a simulated depth camera at a door."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from face3dx.demo.camera import Head
+from face3dx.demo.people import Person
+from face3dx.scans import DepthScan, Intrinsics, Scan
+
+ROWS, COLUMNS, RATE = 300, 400, 30  # pixels, and frames a second
+CAMERA = Intrinsics(420, 420, COLUMNS / 2, ROWS / 2, (COLUMNS, ROWS))
+FLOOR, SIDES, FAR_WALL = 1300, 1200, 3500  # mm from the camera
+NOISE = 1.5  # mm at one metre. As a stereo camera's, it grows with the square of the distance.
+
+
+def room(heads: Sequence[Head] = (), number: int = 0) -> DepthScan:
+    """The frame's `number` gives its time and its noise."""
+    x, y = CAMERA.rays()
+    depth = 1 / np.maximum(np.maximum(y / FLOOR, np.abs(x) / SIDES), 1 / FAR_WALL)
+    color = np.full((ROWS, COLUMNS, 3), 170.0)
+    for head in heads:
+        right, down, away = np.add(head.place, (0, 450, 170))  # the middle of the chest
+        rise = 1 - ((x * away - right) / 230) ** 2 - ((y * away - down) / 350) ** 2
+        chest = (rise > 0) * (away - 110 * np.sqrt(np.abs(rise))), np.array([60, 70, 120])
+        for near, shades in (chest, head.seen_by(CAMERA, (ROWS, COLUMNS))):
+            shown = (near > 0) & (near < depth)
+            depth, color = np.where(shown, near, depth), np.where(shown[..., None], shades, color)
+    depth += np.random.default_rng(number).normal(0, NOISE, depth.shape) * (depth / 1000) ** 2
+    return Scan.from_depth(depth, CAMERA, color.clip(1, 255).astype(np.uint8), time=number / RATE)
+
+
+def walk_up(person: Person, frames: int = 30) -> Iterator[DepthScan]:
+    """From 1.4 m to 0.6 m, turning to the camera on the way."""
+    for number, left in enumerate(np.linspace(1, 0, frames)):
+        place = 200 * left, 10 * np.sin(number / 2.5), 600 + 800 * left
+        yield room([Head(person, place, (25 * left, 0, 0))], number)
