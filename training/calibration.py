@@ -19,6 +19,7 @@ from scipy.special import logsumexp, ndtr, ndtri
 
 from face3dx.demo import write_dataset
 from face3dx.fusion.calibration import (
+    VETO_RATE,
     Calibration,
     Regression,
     evidence_of,
@@ -43,13 +44,18 @@ TEXTURE = [
     *("TEX-EDGES*view", "TEX-POOLED*TEX-POOLED novelty"),
     *("TEX-EDGES*noise", "TEX-POOLED*noise", "sidelobe*noise"),
 ]
+NETWORK = ["TEX-DLIB", "TEX-DLIB novelty"]
 TERMS = {
+    "network, colour": [*COMMON, *TEXTURE, *NETWORK, "TEX-TINT"],
+    "network, grey": COMMON + TEXTURE + NETWORK,
     "colour": [*COMMON, *TEXTURE, "TEX-TINT"],
     "grey": COMMON + TEXTURE,
     "shape": COMMON + SHAPE,
 }
 RANKED = [*DEFAULT.weights]
 LEAST = {"overlap": 0.35}  # of the face; a profile and a frontal scan share half of it
+
+FRONTAL = 0.25  # radians between two views
 
 SIMULATED_WEIGHT = 0.15  # of each such set, where a real one has 1
 MOST_IMPOSTORS = 10_000  # pairs of each trial that a regression is fitted to
@@ -137,11 +143,23 @@ def with_thresholds(calibration, strangers):
     def excess(shift):
         trial = moved(shift)
         return (
-            max(np.mean([t.outcomes(trial)[1].mean() for t in own if t.size > 2]) for own in sets)
+            max(
+                np.mean([t.outcomes(trial, veto=False)[1].mean() for t in own if t.size > 2])
+                for own in sets
+            )
             - AIM
         )
 
     return moved(next(shift for shift in SHIFTS if excess(shift) <= 0))
+
+
+def veto_of(calibration, strangers):
+    """The least at which no set's frontal strangers pass too often, at any size of team."""
+    bars = {}
+    for trial in (t for t in strangers if t.protocol == "frontal"):
+        scores = trial.scores(calibration)[1][trial.inputs["view"] < FRONTAL]
+        bars[trial.source, trial.size] = -ndtri(10 ** -np.quantile(scores, 1 - VETO_RATE))
+    return float(max(bars.values()) + ndtri(VETO_RATE))
 
 
 def fit(trials, people=np.isfinite):
@@ -162,6 +180,8 @@ def fit(trials, people=np.isfinite):
             calibration, regressions=[regressions[kind], *calibration.regressions]
         )
         calibration = with_thresholds(calibration, strangers[kind])
+        if kind == "shape":
+            calibration = replace(calibration, veto=veto_of(calibration, strangers[kind]))
     searches = [t.of_probes(people(t.probes)) for kind in TERMS for t in trials[kind]]
     return replace(calibration, ranking=ranking_of(calibration, searches))
 
@@ -188,7 +208,7 @@ def show(title, folds):
         cell = f"{key[3]}: {100 * members.mean():.0f} ({100 * strangers.mean():.2f})"
         lines.setdefault(key[:3], []).append(cell.ljust(15))
     for (kind, source, protocol), cells in sorted(lines.items(), key=lambda line: line[0][:2]):
-        print(f"  {kind:7}{source:22}{protocol:13}", *cells, flush=True)
+        print(f"  {kind:17}{source:22}{protocol:13}", *cells, flush=True)
 
 
 def main(real, simulated, out):

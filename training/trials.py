@@ -6,7 +6,7 @@ import numpy as np
 
 import face3dx as fx
 from face3dx.batches import each_scan
-from face3dx.fusion.calibration import cohort_shares, threshold
+from face3dx.fusion.calibration import cohort_shares, threshold, vetoed
 from face3dx.matching import Matcher, Model, Template
 from face3dx.matching.decisions import DEFAULT_RATE
 from face3dx.matching.matcher import T_NORM_COHORT
@@ -46,16 +46,19 @@ class Trial:
         return replace(self, inputs=inputs, **rest)
 
     def scores(self, calibration):
+        """By all experts, and by shape."""
         cohort = np.arange(self.size)[:T_NORM_COHORT]
         scores = calibration(self.inputs, DEFAULT.weights, cohort, self.shares)
         return np.nan_to_num(scores, nan=-np.inf)
 
-    def outcomes(self, calibration):
+    def outcomes(self, calibration, veto=True):
         """Whether each member is named rightly, and whether each stranger is named."""
-        scores, member = self.scores(calibration), self.genuine.any(axis=1)
-        named = scores.max(axis=1) >= threshold(DEFAULT_RATE, self.size)
-        right = self.genuine[np.arange(len(scores)), scores.argmax(axis=1)]
-        return (named & right)[member], named[~member]
+        (joint, shape), member = self.scores(calibration), self.genuine.any(axis=1)
+        first = np.arange(len(joint)), joint.argmax(axis=1)
+        named = (vetoed(joint, shape) if veto else joint)[first] >= threshold(
+            DEFAULT_RATE, self.size
+        )
+        return (named & self.genuine[first])[member], named[~member]
 
 
 def in_grey(crop):
@@ -126,11 +129,20 @@ def trials_of(manifest, source, real):
     data, crops = data[np.array(list(map(bool, crops)))], list(filter(None, crops))
     about = np.unique(data.subjects, return_inverse=True)[1], data.roles == "gallery", source, real
     given = list(trials_among(crops, *about))
-    shape = [
-        replace(t, inputs={n: v for n, v in t.inputs.items() if not n.startswith("TEX-")})
-        for t in given
+    is_grey = np.isfinite(given[0].inputs["TEX-TINT"]).mean() < 0.5
+    grey = list(trials_among(list(map(in_grey, crops)), *about)) if real and not is_grey else given
+    colour = [] if is_grey else given
+    return {
+        "network, colour": colour,
+        "network, grey": grey,
+        "colour": without("TEX-DLIB", colour),
+        "grey": without("TEX-DLIB", grey),
+        "shape": without("TEX-", given),
+    }
+
+
+def without(prefix, trials):
+    return [
+        replace(t, inputs={n: v for n, v in t.inputs.items() if not n.startswith(prefix)})
+        for t in trials
     ]
-    if np.isfinite(given[0].inputs["TEX-TINT"]).mean() < 0.5:
-        return {"colour": [], "grey": given, "shape": shape}
-    grey = list(trials_among(list(map(in_grey, crops)), *about)) if real else given
-    return {"colour": given, "grey": grey, "shape": shape}

@@ -10,7 +10,7 @@ import numpy as np
 
 from face3dx import scheduler
 from face3dx.arrays import Array
-from face3dx.errors import Face3dxError, InputError, log
+from face3dx.errors import Face3dxError, InputError, MissingExpertError, log
 from face3dx.progress import track
 from face3dx.scans import ScanFile, as_scan
 from face3dx.threads import in_threads
@@ -55,6 +55,8 @@ def _attempt[Item, Result](
     number, item = numbered
     try:
         return item if isinstance(item, Failure) else work(item)
+    except MissingExpertError:  # which is no fault of this scan
+        raise
     except Face3dxError as error:
         return Failure(str(error.about(getattr(item, "name", None) or f"scan {number}")))
 

@@ -24,7 +24,7 @@ class InputError(Face3dxError, ValueError):
 
 
 class MissingExpertError(InputError):
-    """A model needs an expert that is the user's own code."""
+    """A model needs an expert that is the user's own code, or a file that is not there."""
 
 
 class RefusedError(InputError):

@@ -95,6 +95,11 @@ class Expert:
         return {self.name: self.weight}
 
     @property
+    def available(self) -> bool:
+        """False if it needs a file that is not there. New models and galleries then go without."""
+        return True
+
+    @property
     def steps(self) -> list[Any]:
         named = (
             self.features.steps if isinstance(self.features, Pipeline) else [("", self.features)]

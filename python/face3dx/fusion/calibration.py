@@ -26,6 +26,10 @@ MARGIN, SKEW = 0.8, 0.05  # for experts of which nothing is known; more than rea
 TIE_BREAK = 0.01
 SAME_SENSOR = 1.4  # the factor by which one sensor's noise and spacing stray from their usual
 FALLBACK = 0.1  # the chance that only the last regression holds, as when the light has changed
+VETO_RATE = 0.08  # of strangers' shapes that pass, whatever colours they wear
+# A member whose colours fit very well has a shape that does too, and a picture has not. So where
+# the z of all experts exceeds the shape's by more than the first, the bar rises up to the second.
+USUAL_EXCESS, MOST_RISE = 4.0, 1.0
 
 Inputs = Mapping[str, Array]  # by name, all of one shape; NaN where there is none
 
@@ -132,6 +136,7 @@ class Calibration:
     impostors: Impostors | None = None
     # Far below the threshold, it is the experts that stand out for this probe that rank best.
     ranking: Mapping[str, float] = field(default_factory=dict)  # their evidence's weight beside z
+    veto: float = 0.0  # taken off the last regression's z, so that the veto has its rate
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> Self:
@@ -158,14 +163,21 @@ class Calibration:
     def __call__(
         self, inputs: Inputs, weights: Mapping[str, float], cohort: Array, shares: Array
     ) -> Array:
-        """The scores of (probes, scans), given the scans that are the cohort, and their shares."""
-        z = t_norm(*self.z(inputs, weights), cohort, shares)
+        """Of (probes, scans), given the scans that are the cohort, and their shares: the scores
+        by all experts, and those for the veto, by the last regression alone.
+        """
+        joint, margin = self.z(inputs, weights)
+        z, alone = t_norm(joint, margin, cohort, shares), np.where(np.isnan(joint), np.nan, np.inf)
         if self.ranking:
             terms = evidence_of(inputs, [*self.ranking], np.isfinite(z))
             share = self.known_weight(weights) / sum(weights.values())
             z = in_order_of(z + share * terms @ [*self.ranking.values()], z)
+        if self.regressions and self.regressions[-1].needs <= inputs.keys():
+            alone = self.regressions[-1](inputs)
+            rise = np.clip(joint - alone - USUAL_EXCESS, 0, MOST_RISE)
+            alone = t_norm(alone, 0.0, cohort, shares) - self.veto - rise
         normal = 2 * z / (1 + np.sqrt(1 + 4 * self.skew * np.maximum(z, 0)))
-        return -log_ndtr(-normal) / np.log(10)
+        return -log_ndtr(-np.array([normal, alone])) / np.log(10)
 
     def z(self, inputs: Inputs, weights: Mapping[str, float]) -> tuple[Array, Array]:
         """And its margin. Unknown experts join by their weights: a mean is safer than its parts."""
@@ -196,7 +208,7 @@ def cohort_shares(cohort: Array, labels: Array, sensors: Array) -> Array:
     return alike * (members != labels) / (members == members.T).sum(axis=1, keepdims=True)
 
 
-def t_norm(z: Array, margin: Array, cohort: Array, shares: Array) -> Array:
+def t_norm(z: Array, margin: Array | float, cohort: Array, shares: Array) -> Array:
     """Against each probe's z on the cohort's scans.
 
     Their mean and sigma are shrunk towards a cautious prior, so a cohort may be of any size. It can
@@ -234,6 +246,11 @@ def combined(scores: Array, weights: Array, labels: Array) -> Array:
     shares = weights / np.bincount(labels, weights)[labels]
     odds = class_sums(shares * 10 ** np.minimum(scores, 300), labels)
     return np.log10(odds)
+
+
+def vetoed(joint: Array, shape: Array) -> Array:
+    """Unless the shape agrees, a score is no more than the shape's own."""
+    return np.where(shape < threshold(VETO_RATE, 1), np.minimum(joint, shape), joint)
 
 
 def threshold(rate: float, people: Any) -> Any:

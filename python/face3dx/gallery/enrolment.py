@@ -99,7 +99,7 @@ def scores_of(view: View, applicant: Applicant) -> dict[str, float]:
     """For the subjects that a search for it compares in full."""
     if not view.rows:
         return {}
-    scores = attempt(view.matcher, [applicant.template], view.enrolled).scores[0]
+    scores = attempt(view.matcher, [applicant.template], view.enrolled).joint[0]
     return {view.subjects[label]: scores[label] for label in np.flatnonzero(np.isfinite(scores))}
 
 
@@ -116,7 +116,7 @@ def check_identity(
             if (own := scores.get(subject)) is None:
                 allowed = view.enrolled.labels == (label := view.labels[subject])
                 matches = attempt(view.matcher, [applicant.template], view.enrolled, allowed)
-                own = matches.scores[0, label]
+                own = matches.joint[0, label]
             if not own >= max([threshold(PLAUSIBLE, 1), *rivals.values()]):
                 raise _unlike(subject, own, rivals).about(applicant.region.name)
         alike |= rivals.keys()

@@ -28,6 +28,7 @@ from face3dx.matching import Matcher, Model, Result, as_model
 from face3dx.matching.decisions import DEFAULT_RATE, Probe, as_frames, as_rate, frames_of
 from face3dx.matching.migration import FEATURES
 from face3dx.matching.model import MOST_CALIBRATED
+from face3dx.presets import DEFAULT
 from face3dx.registration import Face, Quality
 from face3dx.scans import ScanLike, as_sources
 from face3dx.threads import one_blas_thread
@@ -110,6 +111,14 @@ class Gallery:
                 people = min(max(people, store.setting("model_people")), MOST_CALIBRATED)
                 return lowest_rate(pairs_among(people))
         return lowest_rate(model.calibration_for(sensors_of(rows), people)[0].pairs)
+
+    @property
+    def experts(self) -> list[str]:
+        """The names of those that it compares faces by."""
+        if is_unmade(self.path):
+            return list(self._model().preset.weights)
+        with self._opened() as store:
+            return list(stored_model(store, self._given).preset.weights)
 
     def subjects(self) -> list[str]:
         if is_unmade(self.path):
@@ -206,6 +215,7 @@ class Gallery:
     def rebuild(self, model: Model | PathLike | None = None) -> list[EnrolledScan]:
         """Make every template again from the stored faces: with a new model, or else as before.
 
+        With no model of its own, the gallery takes up the face network if that has been fetched.
         It gives the scans that would now be refused. They stay in the file, and match nobody.
         """
         model = as_model(model)
@@ -285,7 +295,7 @@ class Gallery:
         with self._lock, transaction(self.path, write) as connection:
             store = Store(connection, self.path)
             if write and store.setting("epoch") is None:
-                rebuilding.adopt(store, self._given)
+                rebuilding.adopt(store, self._given, DEFAULT.unavailable)
             yield store
 
     @contextmanager

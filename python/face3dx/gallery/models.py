@@ -2,10 +2,12 @@
 
 import hashlib
 import io
+from collections.abc import Iterable
 from dataclasses import replace
 
 from face3dx.gallery.store import GALLERY, Store
 from face3dx.matching import Model, model_file
+from face3dx.presets import DEFAULT
 
 
 def fingerprint(model: Model) -> str:
@@ -19,10 +21,15 @@ def as_bytes(model: Model) -> bytes:
     return file.getvalue()
 
 
+def untrained(without: Iterable[str]) -> Model:
+    """Whether or not the rest of its experts can run here."""
+    return replace(Model.blank(), preset=DEFAULT.without(*without))
+
+
 def stored_model(store: Store, given: Model | None, kind: str = "model") -> Model:
     """Experts that are the user's own code come from the model that was given."""
     if kind == "model" and store.setting("model") is None:
-        return Model.blank()
+        return untrained(store.setting("without", DEFAULT.unavailable))
     own = given.preset.experts if given else ()
     return model_file.read_from(io.BytesIO(store.get(GALLERY, kind)), store.path, own)[0]
 

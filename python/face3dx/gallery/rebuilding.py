@@ -9,13 +9,14 @@ from face3dx.batches import Failure
 from face3dx.errors import NoFaceError, RefusedError
 from face3dx.gallery.database import transaction
 from face3dx.gallery.enrolment import Applicant
-from face3dx.gallery.models import as_bytes, fingerprint, stored_model
+from face3dx.gallery.models import as_bytes, fingerprint, stored_model, untrained
 from face3dx.gallery.records import put_quality, put_template, stored_region
 from face3dx.gallery.store import GALLERY, Row, Store
 from face3dx.gallery.view import View
 from face3dx.matching import Matcher, Model, Template
 from face3dx.matching.migration import FEATURES
 from face3dx.matching.template import spooled
+from face3dx.presets import DEFAULT
 from face3dx.progress import track
 from face3dx.registration import Quality, Region
 from face3dx.spool import Spool
@@ -24,14 +25,15 @@ from face3dx.threads import in_threads
 Measured = tuple[Quality, Template]
 
 
-def adopt(store: Store, model: Model | None) -> None:
-    """Empty the cache, and tag it with what will fill it."""
+def adopt(store: Store, model: Model | None, without: list[str]) -> None:
+    """Empty the cache, and tag it with what will fill it: a model, or the default preset."""
     store.clear_cache()
     if model:
         store.put(GALLERY, "model", as_bytes(model))
     store.set(
         model=model and fingerprint(model),
         model_people=len(model.subjects) if model else 0,
+        without=without,
         features=FEATURES,
         release=face3dx.__version__,
         build=secrets.token_hex(8),
@@ -48,7 +50,10 @@ def rebuild(path: Path, new: Model | None, given: Model | None, n_jobs: int | No
     with transaction(path) as connection:
         store = Store(connection, path)
         rows, build = store.rows(codes=False), store.setting("build")
-        matcher = Matcher(new or stored_model(store, given))
+        # An expert that has become available is added, and none is dropped.
+        without = [n for n in DEFAULT.unavailable if n in store.setting("without", [n])]
+        kept = store.setting("model")
+        matcher = Matcher(new or (stored_model(store, given) if kept else untrained(without)))
 
     def extract(region: Region) -> Measured | Failure:
         try:
@@ -60,8 +65,8 @@ def rebuild(path: Path, new: Model | None, given: Model | None, n_jobs: int | No
     def extract_if_kept(row: Row) -> Measured | Failure | None:
         with transaction(path) as connection:
             store = Store(connection, path)
-            kept = store.identity(row.id) == (row.subject, row.digest)
-            region = stored_region(store, row) if kept else None
+            present = store.identity(row.id) == (row.subject, row.digest)
+            region = stored_region(store, row) if present else None
         return extract(region) if region else None
 
     spool = Spool()
@@ -74,7 +79,7 @@ def rebuild(path: Path, new: Model | None, given: Model | None, n_jobs: int | No
         if new is None and store.setting("build") != build:
             return  # another process has rebuilt it meanwhile, perhaps with a better model
         # Read again, as someone may have been removed from it.
-        adopt(store, new or (stored_model(store, given) if store.setting("model") else None))
+        adopt(store, new or (stored_model(store, given) if kept else None), without)
         refused = {}
         for row in store.rows(codes=False):
             if (result := done.get(row)) is None:  # it was enrolled meanwhile

@@ -51,8 +51,9 @@ class Result(Displayed):
     threshold: float | None  # the score that a match needs; None if the rate is not supported
     false_match_rate: float
     lowest_rate: float  # that the data support
-    reason: str = ""  # for being undecided or having no score, and what would settle it
+    reason: str = ""  # for being undecided, vetoed or without a score, and what would settle it
     candidates: list[Candidate] = field(default_factory=list)  # the best first
+    experts: list[str] = field(default_factory=list)  # that compared it with the first candidate
     faces: int = 1  # in view in the probe; of several frames, in the one with the most
     position: list[float] | None = None  # of the one that was judged, in that scan's frame and unit
 
@@ -80,6 +81,8 @@ class Result(Displayed):
             blocks.append(Listing(["Candidate", "Score", "Scan"], rows))
         elif self.score is not None:
             blocks.append(Line(f"The score is {self.score:.2f}."))
+        if self.experts:
+            blocks.append(Line(f"Experts: {', '.join(self.experts)}."))
         if self.threshold is not None:
             rate, lowest = percent(self.false_match_rate), percent(self.lowest_rate)
             needs = f"A match needs {self.threshold:.2f} at a false-match rate of {rate}."
@@ -147,13 +150,17 @@ def attempt(
         matcher.match([replace(f) for f in some], enrolled, allowed, exhaustive=exhaustive)
         for some in batches(frames, FRAMES_AT_ONCE)
     )
-    each = Matches.joined([Matches(part.fused, part.by_scan, part.scores, {}) for part in parts])
+    each = Matches.joined([replace(part, measures={}) for part in parts])
     precisions = precision([frame.sensor for frame in frames])
-    scores = combined(each.scores.T, precisions, np.zeros(len(frames), int)).T
+    joint, shape = (
+        combined(scores.T, precisions, np.zeros(len(frames), int)).T
+        for scores in (each.joint, each.shape)
+    )
     fused = np.average(each.fused, 0, precisions, keepdims=True)
     if isinstance(matcher.model.preset.fusion, Calibration):
-        fused = after_shortlist(-scores, fused)
-    return Matches(fused, each.by_scan.min(axis=0, keepdims=True), scores, {})
+        fused = after_shortlist(-joint, fused)
+    experts = {name: np.fmin.reduce(d, keepdims=True) for name, d in each.experts.items()}
+    return Matches(fused, each.by_scan.min(axis=0, keepdims=True), joint, shape, experts)
 
 
 def accepted(fused: Array, scores: Array, needed: Array | float) -> tuple[Array, Array]:
@@ -168,9 +175,12 @@ def accepted(fused: Array, scores: Array, needed: Array | float) -> tuple[Array,
 def decide(matches: Matches, people: int, rate: float, calibration: Calibration) -> Result:
     """On one attempt among so many people. It names nobody: that is for whoever knows the names."""
     needed, lowest = float(threshold(rate, people)), lowest_rate(calibration.pairs)
-    score = known_score(matches.scores[0, matches.fused.argmin()])
+    first, scan = matches.fused.argmin(), matches.by_scan.argmin()
+    score = known_score(matches.scores[0, first])
+    used = [name for name, distances in matches.experts.items() if np.isfinite(distances[0, scan])]
     if lowest > rate:
-        return Result(Decision.UNDECIDED, None, score, None, rate, lowest, too_few(rate, lowest))
+        reason = too_few(rate, lowest)
+        return Result(Decision.UNDECIDED, None, score, None, rate, lowest, reason, experts=used)
     (passes,), (rivalled,) = accepted(matches.fused, matches.scores, needed)
     decision, reason = Decision.MATCH if passes else Decision.NO_MATCH, ""
     if score is None:
@@ -178,7 +188,12 @@ def decide(matches: Matches, people: int, rate: float, calibration: Calibration)
     elif passes and rivalled:
         decision = Decision.UNDECIDED
         reason = "Two people match about equally well. Verify the one who is claimed."
-    return Result(decision, None, score, needed, rate, lowest, reason)
+    elif not passes and matches.joint[0, first] >= needed:
+        reason = (
+            "The colours match, but the shape does not. Try again from the front, with a calm face."
+            " A picture worn as a mask does this too, and so does a scan with a wrong scale."
+        )
+    return Result(decision, None, score, needed, rate, lowest, reason, experts=used)
 
 
 def known_score(score: float) -> float | None:

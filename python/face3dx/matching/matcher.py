@@ -8,7 +8,7 @@ import numpy as np
 from face3dx.arrays import Array
 from face3dx.experts import Cohort, PairwiseExpert, PartialCorrelation, Vectors
 from face3dx.fusion import NORMALIZERS, Calibration, after_shortlist, class_distances, z_score
-from face3dx.fusion.calibration import Impostors, cohort_shares, combined, inputs_of
+from face3dx.fusion.calibration import Impostors, cohort_shares, combined, inputs_of, vetoed
 from face3dx.matching.enrolled import Enrolled, among, compare_pairwise, keys_of
 from face3dx.matching.learning import learn
 from face3dx.matching.model import Model
@@ -24,18 +24,24 @@ class Matches:
 
     fused: Array  # distances to each subject, which rank them
     by_scan: Array  # the same for each scan
-    scores: Array  # calibrated, for each subject
+    joint: Array  # calibrated scores, for each subject
+    shape: Array  # the same by shape alone, for the veto
     experts: Mapping[str, Array]  # each one's distances to the scans
     measures: Mapping[str, Array] = field(default_factory=dict)  # also qualities, and the cohort
+
+    @property
+    def scores(self) -> Array:
+        """What a decision rests on."""
+        return vetoed(self.joint, self.shape)
 
     @classmethod
     def joined(cls, parts: Sequence[Matches], rows: Array | slice = slice(None)) -> Matches:
         """Without the measures."""
-        arrays = [(part.fused, part.by_scan, part.scores, *part.experts.values()) for part in parts]
-        fused, by_scan, scores, *experts = (
+        arrays = [(p.fused, p.by_scan, p.joint, p.shape, *p.experts.values()) for p in parts]
+        fused, by_scan, joint, shape, *experts = (
             np.concatenate(a)[rows] for a in zip(*arrays, strict=True)
         )
-        return cls(fused, by_scan, scores, dict(zip(parts[0].experts, experts, strict=True)))
+        return cls(fused, by_scan, joint, shape, dict(zip(parts[0].experts, experts, strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,18 +113,23 @@ class Matcher:
             measures |= self._second_stage(expert, probes, enrolled, wanted, measures)
             distances |= {name: np.where(listed, measures[name], np.nan) for name in expert.weights}
         scan_scores = np.where(listed, self.score(measures, enrolled, cohort), np.nan)
-        scores = combined(scan_scores, precision(enrolled.sensors), enrolled.labels)
+        joint, shape = (
+            combined(scores, precision(enrolled.sensors), enrolled.labels) for scores in scan_scores
+        )
 
         if isinstance(preset.fusion, Calibration):
-            fused, by_scan = after_shortlist(-scores, fused), after_shortlist(-scan_scores, by_scan)
+            fused, by_scan = (
+                after_shortlist(-joint, fused),
+                after_shortlist(-scan_scores[0], by_scan),
+            )
         elif preset.pairwise:
             second = self._fuse(distances, enrolled.labels, listed)
             fused, by_scan = map(after_shortlist, second, (fused, by_scan), strict=True)
-        return Matches(fused, by_scan, scores, distances, measures)
+        return Matches(fused, by_scan, joint, shape, distances, measures)
 
     def score(self, measures: Mapping[str, Array], enrolled: Enrolled, cohort: Cohort) -> Array:
-        """Of each pair of a probe and a scan; NaN for a scan that no probe was compared with."""
-        preset, scores = self.model.preset, np.full(measures["alone"].shape, np.nan)
+        """(2, probes, scans): by all experts and by shape. NaN if no probe met that scan."""
+        preset, scores = self.model.preset, np.full((2, *measures["alone"].shape), np.nan)
         kept = np.full(len(enrolled), not preset.pairwise)
         for name in (name for expert in preset.pairwise for name in expert.weights):
             kept |= np.isfinite(measures[name]).any(axis=0)
@@ -126,7 +137,7 @@ class Matcher:
         first = np.cumsum(kept)[first] - 1
         shares = cohort_shares(first, enrolled.labels[kept], enrolled.sensors[kept])
         inputs = inputs_of({n: values[:, kept] for n, values in measures.items()}, preset.weights)
-        scores[:, kept] = self.calibration(enrolled)(inputs, preset.weights, first, shares)
+        scores[..., kept] = self.calibration(enrolled)(inputs, preset.weights, first, shares)
         return scores
 
     def calibration(self, enrolled: Enrolled) -> Calibration:

@@ -9,7 +9,7 @@ import numpy as np
 from face3dx.fusion import Calibration
 from face3dx.fusion.calibration import Impostors
 from face3dx.matching.template import FINEST_SENSOR
-from face3dx.presets import DEFAULT
+from face3dx.presets.default import DEFAULT, NETWORK
 from face3dx.presets.default.chart import ON_FACE, SAMPLES
 from face3dx.presets.default.variation import MODES
 
@@ -40,7 +40,8 @@ def _from_format_1(content: dict[str, Any]) -> list[str]:
     kept = [entry for entry in entries if entry["name"] not in retired]
     calibration = Calibration()
     if retired:
-        preset["experts"] = [{"name": e.name, "default": True} for e in DEFAULT.experts] + kept
+        ours = DEFAULT.without(NETWORK.name).experts
+        preset["experts"] = [{"name": expert.name, "default": True} for expert in ours] + kept
         if modes := content["learned"].pop("Realignment", None):
             samples = np.isin(np.flatnonzero(ON_FACE), SAMPLES)
             content["learned"]["ProjectiveIcp"] = {"modes": modes["modes"][:MODES, samples]}

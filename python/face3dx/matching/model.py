@@ -13,7 +13,7 @@ from face3dx.files import PathLike
 from face3dx.fusion import Calibration, ScoreRange
 from face3dx.fusion.calibration import SAME_SENSOR, pairs_among
 from face3dx.matching.enrolled import COHORT
-from face3dx.presets import DEFAULT, Preset
+from face3dx.presets import DEFAULT, Preset, as_preset
 from face3dx.registration import AverageFace, starting_face
 
 MOST_CALIBRATED = 80  # people, whose pairs support a rate of 0.1%
@@ -34,7 +34,7 @@ class Model:
 
     @classmethod
     def blank(cls, preset: Preset = DEFAULT) -> Model:
-        return cls(preset, starting_face(preset.registration))
+        return cls(as_preset(preset), starting_face(preset.registration))
 
     @property
     def experts(self) -> list[Expert]:

@@ -123,6 +123,8 @@ def _refitted(
     prior: Regression, inputs: Inputs, genuine: Array, kept: Array, people: int
 ) -> Regression:
     """Its impostors score as they did, or lower: so few people cannot show that more is safe."""
+    if not prior.needs <= inputs.keys():
+        return prior
     kept = kept & np.isfinite(before := prior(inputs))
     inputs = {name: values[kept] for name, values in inputs.items()}
     genuine, before = genuine[kept], before[kept]

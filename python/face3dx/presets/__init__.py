@@ -15,4 +15,7 @@ __all__ = ["DEFAULT", "PRESETS", "Preset", "as_preset"]
 
 
 def as_preset(preset: str | Preset) -> Preset:
-    return preset if isinstance(preset, Preset) else PRESETS[as_choice(preset, "preset", PRESETS)]
+    """With the experts that can run here."""
+    if not isinstance(preset, Preset):
+        preset = PRESETS[as_choice(preset, "preset", PRESETS)]
+    return preset.without(*preset.unavailable)

@@ -6,6 +6,7 @@ from pathlib import Path
 from face3dx.experts import PartialCorrelation
 from face3dx.fusion import Calibration
 from face3dx.presets.default.edge_correlation import EdgeCorrelation
+from face3dx.presets.default.network import TextureNetwork, dlib_vector
 from face3dx.presets.default.projective_icp import ProjectiveIcp
 from face3dx.presets.default.reference import reference_face
 from face3dx.presets.default.shape import face_slopes, fine_relief, nose_slopes
@@ -14,6 +15,7 @@ from face3dx.presets.preset import Preset
 
 CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
 
+NETWORK = TextureNetwork("TEX-DLIB", dlib_vector, ridge=0.1, prior=reference_face)
 DEFAULT = Preset(
     "default",
     [
@@ -21,6 +23,7 @@ DEFAULT = Preset(
         PartialCorrelation("NOSE-SLOPE", nose_slopes, prior=reference_face),
         PartialCorrelation("FACE-DETAIL", fine_relief, prior=reference_face),
         PartialCorrelation("TEX-POOLED", sparse_edges, ridge=0.05, prior=reference_face),
+        NETWORK,
         ProjectiveIcp(),
         EdgeCorrelation(),
     ],
