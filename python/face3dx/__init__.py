@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from face3dx.registration import Face, Registration
     from face3dx.reporting import save_face, save_report
     from face3dx.scans import Dataset, Scan, load_dataset, read_frames, read_scan
+    from face3dx.tracking import Track, Watcher, fuse
 
 __all__ = [
     "PRESETS",
@@ -35,12 +36,15 @@ __all__ = [
     "RefusedError",
     "Registration",
     "Scan",
+    "Track",
+    "Watcher",
     "compare",
     "curvature",
     "distance_matrix",
     "distance_transform",
     "evaluate",
     "find_faces",
+    "fuse",
     "icp",
     "load_dataset",
     "load_model",
@@ -64,6 +68,7 @@ _PACKAGES = (
     "presets",
     "matching",
     "recognition",
+    "tracking",
     "gallery",
     "evaluation",
     "reporting",

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -32,6 +33,8 @@ from face3dx.presets import DEFAULT
 from face3dx.registration import Face, Quality
 from face3dx.scans import ScanLike, as_sources
 from face3dx.threads import one_blas_thread
+from face3dx.tracking import Watcher
+from face3dx.tracking.fusing import Recording, as_one_scan
 
 
 class Gallery:
@@ -145,12 +148,22 @@ class Gallery:
                 for scan, name, rest in listed
             ]
 
-    def enroll(self, subject: str, scan: ScanLike | Face, force: bool = False) -> Enrolment:
-        """Add a scan, or raise `RefusedError`. `force` adds one unlike the subject's others."""
+    def enroll(
+        self, subject: str, scan: ScanLike | Face | Recording, force: bool = False
+    ) -> Enrolment:
+        """Add a scan, or raise `RefusedError`. `force` adds one unlike the subject's others.
+
+        Several frames, or the path of a recording, are fused into one scan. A warning says if they
+        miss a side of the face.
+        """
         subject, model = as_name(subject), self._model()
+        source, advice = as_one_scan(scan)
         with one_blas_thread():
-            applicant = Applicant.of(scan, Matcher(model))
-            return self._admit(subject, applicant, model, force, learn=True)
+            applicant = Applicant.of(source, Matcher(model))
+            done = self._admit(subject, applicant, model, force, learn=True)
+        for line in advice:
+            log.warning("%s", line)
+        return replace(done, warnings=done.warnings + advice)
 
     def enroll_all(
         self, scans: Iterable[ScanLike | Face], subjects: Iterable[str], force: bool = False
@@ -182,6 +195,23 @@ class Gallery:
     def verify(self, subject: str, probe: Probe, false_match_rate: float | None = None) -> Result:
         """Whether this is the subject."""
         return self._decide(probe, as_name(subject), False, false_match_rate)
+
+    def watch(self, false_match_rate: float | None = None) -> Watcher:
+        """Follow the faces in a camera's frames, and name each once there is enough evidence.
+
+        Parameters
+        ----------
+        false_match_rate : float, optional
+            How often a stranger may be named, however long they stay. By default the gallery's.
+
+        Returns
+        -------
+        Watcher
+            Give each frame to its `update`.
+        """
+        rate = None if false_match_rate is None else as_rate(false_match_rate)
+        self._model()  # which reads the gallery now, and not while someone waits
+        return Watcher(partial(self.identify, false_match_rate=rate))
 
     def remove(self, subject: str, scan: int | None = None) -> list[int]:
         """Erase a subject, or one of their scans, and what was learned from it. Gives the ids."""

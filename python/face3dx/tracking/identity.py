@@ -1,0 +1,48 @@
+"""Telling whether a face is one that was seen a moment ago. No gallery has a part in it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from face3dx.arrays import Array
+from face3dx.matching import FaceLike, Matcher, Model, Template
+from face3dx.matching.decisions import attempt
+from face3dx.matching.template import FINEST_SENSOR
+from face3dx.tracking.trail import Sighting
+
+SAME = 3.0  # the score that proves it
+MOST_REFERENCES = 3
+
+
+def template_of(face: FaceLike) -> Template:
+    return Matcher(Model.blank()).extract(face)
+
+
+def likeness(face: Template, others: Sequence[Template]) -> Array:
+    """The score against each; NaN where they share too little."""
+    matcher = Matcher(Model.blank())
+    enrolled = matcher.enrol(others, np.arange(len(others)))
+    return attempt(matcher, [face], enrolled, exhaustive=True).scores[0]
+
+
+class Identity:
+    """One person: the face that they are known by, and the latest that were proved to be it."""
+
+    def __init__(self, face: FaceLike) -> None:
+        self._references = [template_of(face)]
+
+    def score(self, seen: Sighting, before: Sighting | None = None) -> float:
+        """That this is them; NaN if there is no telling. `before` is known to be them."""
+        if (template := _template_in(seen)) is None:
+            return np.nan
+        score = np.fmax.reduce(likeness(template, self._references))
+        # They may have turned away from every reference.
+        if before and not score >= SAME and (earlier := _template_in(before)):
+            score = np.fmax(score, likeness(template, [earlier])[0])
+        if score >= SAME:
+            self._references[1:] = [*self._references[1:], template][1 - MOST_REFERENCES :]
+        return float(score)
+
+
+def _template_in(seen: Sighting) -> Template | None:
+    return template_of(face) if (face := seen.face(FINEST_SENSOR[1])) else None

@@ -1,0 +1,97 @@
+"""All that is known of one tracked person: when to look at them, and whether it is still them."""
+
+import numpy as np
+
+from face3dx.matching import Result
+from face3dx.matching.template import FINEST_SENSOR, precision
+from face3dx.registration import Face
+from face3dx.tracking.evidence import Evidence
+from face3dx.tracking.identity import SAME, Identity
+from face3dx.tracking.track import Hint, Track
+from face3dx.tracking.trail import BARE, Sighting, Trail
+
+NEAR, FACING = 1000.0, np.radians(30)  # a clear view is bare, and within these mm and radians
+UNCLEAR_WORTH = 0.25  # of a look that is not
+BETTER = 1.5  # the factor by which a view must improve for a look before its time
+FIRST_WAIT, LONGEST_WAIT = 0.4, 4.0  # seconds between looks, which double while nothing improves
+PATIENCE = 3  # clear looks like those before, after which there is no match
+RECHECK = 1.0  # seconds between checks that a decided track is still on its person
+OTHER = 1.0  # the score below which it is not
+
+
+class Inquiry:
+    def __init__(self, number: int, seen: Sighting, now: float) -> None:
+        self.id, self.trail, self.last_seen = number, Trail(seen), now
+        self.evidence = Evidence()
+        self.result: Result | None = None
+        self.best: Face | None = None  # of those that were looked at
+        self._identity: Identity | None = None  # of the person that the result is about
+        self._covered, self._view, self._best_worth, self._repeats = False, 0.0, 0.0, 0
+        self._looked, self._wait = now, FIRST_WAIT
+
+    @property
+    def track(self) -> Track:
+        hint = self.hint if self.result is None else None
+        return Track(self.id, tuple(self.trail.seen.position.tolist()), self.result, hint)
+
+    @property
+    def hint(self) -> Hint:
+        seen = self.trail.seen
+        if seen.distance > NEAR:
+            return Hint.COME_CLOSER
+        if not _is_facing(seen):
+            return Hint.FACE_THE_CAMERA
+        return Hint.UNCOVER if self._covered else Hint.HOLD_STILL
+
+    def look(self, now: float) -> tuple[Face, float] | None:
+        """The face and its worth, if the view has improved or it is time for another look."""
+        view, due = _view_of(self.trail.seen), now >= self._looked + self._wait
+        if not ((improved := view > BETTER * self._view) or due):
+            return None
+        self._view, self._looked = view, now
+        self._wait = FIRST_WAIT if improved else min(2 * self._wait, LONGEST_WAIT)
+        if improved and self.hint is Hint.COME_CLOSER:  # they are doing so
+            return None
+        if (face := self.trail.seen.face(FINEST_SENSOR[1])) is None:
+            return None
+        self._covered = face.covered > BARE
+        clear = self.hint is Hint.HOLD_STILL
+        self._repeats = self._repeats + 1 if clear and not improved else 0
+        worth = _worth(face) * (1 if clear else UNCLEAR_WORTH)
+        if worth >= self._best_worth:
+            self.best, self._best_worth = face, worth
+        return face, worth
+
+    def weigh(self, face: Face, worth: float, look: Result) -> None:
+        self.result = self.evidence.add(look, worth)
+        if self.result is None and not look and self._repeats >= PATIENCE:
+            self.result = look
+        if self.result is not None:
+            self._identity = Identity(face)
+
+    def is_due_a_check(self, now: float) -> bool:
+        return now >= self._looked + RECHECK and _is_facing(self.trail.seen)
+
+    def is_in(self, seen: Sighting, before: Sighting | None, now: float) -> bool:
+        """Whether a decided track's person is the one seen.
+
+        With a sighting from `before` something happened, that must be proved, and else only not
+        be disproved.
+        """
+        self._looked = now
+        score = self._identity.score(seen, before) if self._identity else SAME
+        return score >= SAME if before else not score < OTHER
+
+
+def _is_facing(seen: Sighting) -> bool:
+    return bool(seen.sight[2] > np.cos(FACING))
+
+
+def _view_of(seen: Sighting) -> float:
+    """In proportion to the pixels on the bare features."""
+    return seen.latest.judgement.skin * max(seen.sight[2], 0.1) / max(seen.distance, 1) ** 2
+
+
+def _worth(face: Face) -> float:
+    sensor = np.maximum((face.noise, face.spacing), FINEST_SENSOR)
+    return float(precision(sensor) / precision(FINEST_SENSOR))

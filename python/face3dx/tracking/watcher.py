@@ -1,0 +1,147 @@
+"""Faces followed through a stream, with one decision for each."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import combinations, count
+from numbers import Real
+from time import monotonic
+
+from face3dx.arrays import lengths_of
+from face3dx.errors import InputError
+from face3dx.matching import Result
+from face3dx.registration import Face
+from face3dx.registration.detection import scale_of
+from face3dx.registration.search import centre_of, is_one_head
+from face3dx.scans import Scan, ScanLike, as_scan
+from face3dx.threads import one_blas_thread
+from face3dx.tracking.identity import template_of
+from face3dx.tracking.inquiry import Inquiry
+from face3dx.tracking.lookout import Lookout
+from face3dx.tracking.track import Track
+from face3dx.tracking.trail import Sighting, Trail
+from face3dx.tracking.visitors import Visitors
+
+# In seconds. A frame counts for at least the first, so that a recording may be played at any speed.
+FRAME, SEARCH_EVERY, HIDDEN = 1 / 30, 0.15, 2.0
+GAP = 0.25  # between frames, in which one person can take another's place
+STRIDE, SPEED = 250.0, 1500.0  # how far a hidden head can be: in mm, and more for each second
+MOST_TRACKS = 16
+
+
+class Watcher:
+    """Follows the faces in one camera's frames, and names them. `Gallery.watch` makes one.
+
+    It is for one thread at a time.
+    """
+
+    def __init__(self, identify: Callable[[Face], Result]) -> None:
+        self._identify, self._ids = identify, count(1)
+        self._lookout, self._visitors = Lookout(), Visitors()
+        self._inquiries: list[Inquiry] = []
+        self._time, self._now, self._searched = math.nan, 0.0, -math.inf
+
+    def update(self, frame: ScanLike, time: float | None = None) -> list[Track]:
+        """Take the next frame.
+
+        Parameters
+        ----------
+        frame : Scan or path
+            In the camera's frame. Any number of frames may have been dropped before it.
+        time : float, optional
+            In seconds. By default the frame's own, or else the clock's.
+
+        Returns
+        -------
+        list of Track
+            One for each face in view, the nearest first.
+        """
+        scan = as_scan(frame)
+        before, unbroken = self._now, self._advance(scan.time if time is None else time)
+        with one_blas_thread():
+            last = [one for one in self._inquiries if one.last_seen == before]
+            self._follow(last, scan, unbroken)
+            lost_one = len(self._in_view()) < len(last)
+            if lost_one or not unbroken or self._now >= self._searched + SEARCH_EVERY:
+                self._search(scan)
+            self._end([one for one in self._inquiries if self._now > one.last_seen + HIDDEN])
+            self._visitors.forget_the_old(self._now)
+            for one in self._in_view():
+                if one.result is None:
+                    self._look_at(one)
+        return [one.track for one in self._in_view()]
+
+    def _advance(self, time: float | None) -> bool:
+        """Whether the stream goes on without a gap."""
+        if time is not None and not (isinstance(time, Real) and math.isfinite(time)):
+            raise InputError(f"time must be a number of seconds, not {time!r}")
+        time = monotonic() if time is None else float(time)
+        passed, self._time = time - self._time, time
+        self._now += passed if passed > FRAME else FRAME
+        return 0 <= passed < GAP
+
+    def _in_view(self) -> list[Inquiry]:
+        seen = (one for one in self._inquiries if one.last_seen == self._now)
+        return sorted(seen, key=lambda one: one.trail.seen.distance)
+
+    def _follow(self, inquiries: list[Inquiry], scan: Scan, unbroken: bool) -> None:
+        before = {one: one.trail.seen for one in inquiries}
+        followed = [one for one in inquiries if one.trail.follow(scan)]
+        # Two on one head cannot both be right. The search sorts them out.
+        confused = [
+            one
+            for pair in combinations(followed, 2)
+            if is_one_head(*(one.trail.seen.pose for one in pair))
+            for one in pair
+        ]
+        for one in inquiries:
+            doubt = one.trail.changed or not unbroken
+            holds = one in followed and one not in confused
+            if holds and one.result is not None and (doubt or one.is_due_a_check(self._now)):
+                holds = one.is_in(one.trail.seen, before[one] if doubt else None, self._now)
+            if holds:
+                one.last_seen = self._now
+            else:
+                one.trail.seen = before[one]
+
+    def _search(self, scan: Scan) -> None:
+        self._searched, known = self._now, [one.trail.seen.pose for one in self._in_view()]
+        for seen in self._lookout.new_faces(scan, known, self._now):
+            if one := self._hidden_at(seen):
+                one.trail, one.last_seen = Trail(seen), self._now
+            elif len(self._in_view()) < MOST_TRACKS:
+                self._inquiries.append(Inquiry(next(self._ids), seen, self._now))
+        self._end(sorted(self._inquiries, key=lambda one: -one.last_seen)[MOST_TRACKS:])
+
+    def _hidden_at(self, seen: Sighting) -> Inquiry | None:
+        """A lost track that this continues. One with a decision must be proved to."""
+
+        def reach(one: Inquiry) -> float:
+            apart = lengths_of(centre_of(one.trail.seen.pose) - centre_of(seen.pose))
+            return (
+                float(apart) * scale_of(seen.pose) / (STRIDE + SPEED * (self._now - one.last_seen))
+            )
+
+        hidden = (one for one in self._inquiries if self._now - one.last_seen > 0)
+        for one in sorted(hidden, key=lambda one: (one.result is None, reach(one))):
+            if reach(one) < 1 and (
+                one.result is None or one.is_in(seen, one.trail.seen, self._now)
+            ):
+                return one
+        return None
+
+    def _look_at(self, one: Inquiry) -> None:
+        if look := one.look(self._now):
+            face, worth = look
+            result = replace(self._identify(face), faces=len(self._in_view()))
+            if result:  # only now does it matter whether they have had their chances before
+                self._end([i for i in self._inquiries if i.last_seen < self._now and not i.result])
+                if self._visitors:
+                    one.evidence.inherit(self._visitors.claim(template_of(face)))
+            one.weigh(face, worth, result)
+
+    def _end(self, inquiries: list[Inquiry]) -> None:
+        for one in inquiries:
+            self._inquiries.remove(one)
+            if one.best and not one.result:
+                self._visitors.remember(one.best, one.evidence.spent, self._now)
