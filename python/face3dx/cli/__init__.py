@@ -10,6 +10,7 @@ import typer
 
 from face3dx.cli import commands
 from face3dx.cli import gallery_commands as gallery
+from face3dx.cli.watching import watch
 from face3dx.errors import Face3dxError
 
 INTERRUPTED = 130  # the status after Ctrl-C
@@ -25,6 +26,7 @@ for command in (commands.demo, commands.evaluate, commands.study, commands.train
     app.command()(command)
 for command in (gallery.compare, gallery.enroll, gallery.identify, gallery.verify):
     app.command()(command)
+app.command()(watch)
 app.command("list")(gallery.list_scans)
 for upkeep in (gallery.remove, gallery.rate, gallery.rebuild, gallery.backup, gallery.restore):
     app.command()(upkeep)

@@ -22,9 +22,9 @@ def demo(
     report: o.ReportFile = None,
     json_file: o.JsonFile = None,
 ) -> None:
-    """Make synthetic people, write their scans, and recognise them."""
-    from face3dx.cli import terminal
-    from face3dx.demo import write_dataset
+    """Make synthetic people, write their scans, and recognise them: also one who walks up."""
+    from face3dx.cli import terminal, watching
+    from face3dx.demo import watch_walk_up, write_dataset
 
     terminal.check_json_output(json_file, report, out)
     _check_report(report, faces=False)
@@ -32,10 +32,17 @@ def demo(
         with terminal.working():
             write_dataset(out or scratch)
             result = fx.evaluate(out or scratch)
+            walker, events = watch_walk_up()
         result.notes.append(SYNTHETIC)
         _write_report(result, report, faces=True)
-    if terminal.deliver({"synthetic": True} | result.as_dict(), json_file):
+    walk_up = {"walk_up": [event.as_dict() for event in events]}
+    if terminal.deliver({"synthetic": True} | result.as_dict() | walk_up, json_file):
         terminal.show(result.summary())
+        terminal.say()
+        terminal.say(f"{walker} walks up to a depth camera, as `face3dx watch` shows it:", "bold")
+        for event in events:
+            watching.show(event)
+        terminal.say()
         terminal.say("For your own scans, put each person's in a folder of their own and run:")
         terminal.say("    face3dx evaluate my_scans/")
 

@@ -10,7 +10,8 @@ import face3dx as fx
 from face3dx.cli import options as o
 
 if TYPE_CHECKING:
-    from face3dx.gallery import Gallery, Result
+    from face3dx.batches import Failure
+    from face3dx.gallery import Enrolment, Gallery, Result
     from face3dx.scans import ScanFile
 
 GalleryPath = Annotated[Path, Argument(metavar="GALLERY", help="The gallery's file.")]
@@ -20,14 +21,14 @@ Frames = Annotated[
 ]
 
 
-def _rate_option(description: str) -> Any:
+def rate_option(description: str) -> Any:
     return Option(
         "--false-match-rate", metavar="RATE", callback=lambda rate: _checked(rate), help=description
     )
 
 
-Rate = Annotated[float | None, _rate_option("For this decision alone; 0.01 is 1%.")]
-StoredRate = Annotated[float | None, _rate_option("0.01 is 1%. The gallery keeps it.")]
+Rate = Annotated[float | None, rate_option("For this decision alone; 0.01 is 1%.")]
+StoredRate = Annotated[float | None, rate_option("0.01 is 1%. The gallery keeps it.")]
 
 
 @o.reads_scans
@@ -36,7 +37,9 @@ def enroll(
     gallery: GalleryPath,
     sources: Annotated[
         list[Path],
-        Argument(metavar="DATASET | SCAN...", help="A dataset or, with --subject, scans."),
+        Argument(
+            metavar="DATASET | SCAN...", help="A dataset or, with --subject, scans or recordings."
+        ),
     ],
     subject: Annotated[str | None, Option(metavar="NAME", help="Whose scans these are.")] = None,
     model: o.ModelFile = None,
@@ -52,12 +55,16 @@ def enroll(
     from face3dx.batches import Failure
     from face3dx.cli import terminal
     from face3dx.scans.formats import READERS, suffix_of
+    from face3dx.tracking.fusing import is_recording
 
     terminal.check_json_output(json_file, gallery)
+    recordings = list(filter(is_recording, sources)) if subject is not None else []
     if subject is not None:
-        scans, names = _files(sources, reading), [subject] * len(sources)
+        scans = _files([path for path in sources if path not in recordings], reading)
+        names = [subject] * len(scans)
     elif len(sources) > 1 or (
-        suffix_of(sources[0]) in READERS.keys() - {".csv", ".txt"} and sources[0].is_file()
+        (suffix_of(sources[0]) in READERS.keys() - {".csv", ".txt"} or is_recording(sources[0]))
+        and sources[0].is_file()
     ):
         raise fx.InputError("name one dataset, or say whose scans these are with --subject NAME")
     else:
@@ -65,7 +72,8 @@ def enroll(
         scans, names = data.scans.files, list(data.subjects)
     with terminal.working(scheduler):
         opened = fx.Gallery(gallery, model, n_jobs=jobs)
-        results = opened.enroll_all(scans, names, force)
+        results = opened.enroll_all(scans, names, force) if scans else []
+        results += [_enrol_recording(opened, subject or "", r, reading, force) for r in recordings]
         if not all(isinstance(result, Failure) for result in results):
             _keep(opened, rate)
         state = _state(opened)
@@ -136,7 +144,7 @@ def list_scans(gallery: GalleryPath, json_file: o.JsonFile = None) -> None:
 
     terminal.check_json_output(json_file, gallery)
     with terminal.working():
-        opened = _existing(gallery)
+        opened = existing(gallery)
         scans, state = sorted(opened.scans(), key=lambda scan: scan.subject), _state(opened)
     if terminal.deliver(state | {"scans": list(map(asdict, scans))}, json_file):
         rows = [
@@ -169,7 +177,7 @@ def remove(
 
     terminal.check_json_output(json_file, gallery)
     with terminal.working():
-        removed = _existing(gallery).remove(subject, scan)
+        removed = existing(gallery).remove(subject, scan)
     if terminal.deliver({"subject": subject, "removed": removed}, json_file):
         terminal.say(f"Scans of {subject} erased: {len(removed)}. Any backups still hold them.")
 
@@ -186,7 +194,7 @@ def rebuild(
 
     terminal.check_json_output(json_file, gallery)
     with terminal.working():
-        opened = _existing(gallery, jobs)
+        opened = existing(gallery, jobs)
         refused = opened.rebuild(model)
         _keep(opened, rate)
         state = _state(opened)
@@ -203,7 +211,7 @@ def backup(
     from face3dx.cli import terminal
 
     terminal.check_json_output(json_file, gallery, copy)
-    _existing(gallery).backup(copy)
+    existing(gallery).backup(copy)
     if terminal.deliver({"gallery": str(gallery), "copy": str(copy)}, json_file):
         terminal.say(f"Copied to {copy}")
 
@@ -235,12 +243,25 @@ def rate(
     from face3dx.cli import terminal
 
     terminal.check_json_output(json_file, gallery)
-    _keep(opened := _existing(gallery), new)
+    _keep(opened := existing(gallery), new)
     if terminal.deliver(state := _state(opened), json_file):
         _say_state(state)
 
 
-def _existing(path: Path, jobs: int = -1) -> Gallery:
+def _enrol_recording(
+    gallery: Gallery, subject: str, path: Path, reading: dict[str, Any], force: bool
+) -> Enrolment | Failure:
+    from face3dx.batches import Failure
+    from face3dx.errors import log
+
+    try:
+        return gallery.enroll(subject, fx.read_frames(path, **reading), force)
+    except (fx.NoFaceError, fx.RefusedError) as error:
+        log.warning("%s", error.about(path))
+        return Failure(str(error))
+
+
+def existing(path: Path, jobs: int = -1) -> Gallery:
     from face3dx.gallery.database import is_unmade
 
     if is_unmade(path):
@@ -308,7 +329,7 @@ def _decide(
 
     terminal.check_json_output(json_file, path)
     with terminal.working():
-        gallery = _existing(path, jobs)
+        gallery = existing(path, jobs)
         if claimed is None:
             result = gallery.identify(frames, false_match_rate=rate)
         else:

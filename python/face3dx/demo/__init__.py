@@ -2,7 +2,7 @@
 
 from face3dx.demo.camera import Head, Shot, photograph
 from face3dx.demo.dataset import write_dataset
-from face3dx.demo.door import room, walk_up
+from face3dx.demo.door import room, walk_up, watch_walk_up
 from face3dx.demo.people import EXPRESSIONS, Person
 
 __all__ = [
@@ -13,5 +13,6 @@ __all__ = [
     "photograph",
     "room",
     "walk_up",
+    "watch_walk_up",
     "write_dataset",
 ]

@@ -1,12 +1,16 @@
 """Whole frames of a simulated depth camera at a door."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from face3dx.demo.camera import Head
+from face3dx.demo.camera import Head, photograph
 from face3dx.demo.people import Person
+from face3dx.gallery import Gallery
 from face3dx.scans import DepthScan, Intrinsics, Scan
+from face3dx.tracking.events import Event, events
 
 ROWS, COLUMNS, RATE = 300, 400, 30  # pixels, and frames a second
 CAMERA = Intrinsics(420, 420, COLUMNS / 2, ROWS / 2, (COLUMNS, ROWS))
@@ -35,3 +39,11 @@ def walk_up(person: Person, frames: int = 30) -> Iterator[DepthScan]:
     for number, left in enumerate(np.linspace(1, 0, frames)):
         place = 200 * left, 10 * np.sin(number / 2.5), 600 + 800 * left
         yield room([Head(person, place, (25 * left, 0, 0))], number)
+
+
+def watch_walk_up(people: int = 5) -> tuple[str, list[Event]]:
+    """Enrols so many, and gives the name of the last and the events of their walk-up."""
+    names = [f"person{number:02d}" for number in range(people)]
+    with TemporaryDirectory() as scratch, Gallery(Path(scratch, "door.db")) as gallery:
+        gallery.enroll_all([photograph(Person(n), n).scan() for n in range(people)], names)
+        return names[-1], list(events(gallery.watch(), walk_up(Person(people - 1))))

@@ -114,7 +114,8 @@ def fused(frames: Recording) -> Fused:
         to_scan = np.linalg.inv(first.crop.region_from_scan) @ procrustes(
             first.points, first.crop.points
         )
-    scan = Scan(apply_pose(to_scan, points), colors, unit=1 / scale_of(to_scan), name=name)
+    scan = Scan(apply_pose(to_scan, points), colors, unit=1 / scale_of(to_scan))
+    scan.name = name or first.crop.name
     across = np.array([frame.sight[0] for frame in used])
     sides = {"left": across.max(), "right": -across.min()}
     return Fused(scan, [side for side, sine in sides.items() if sine < np.sin(SIDE_VIEW)])

@@ -10,7 +10,8 @@ from face3dx.tracking.identity import SAME, Identity
 from face3dx.tracking.track import Hint, Track
 from face3dx.tracking.trail import BARE, Sighting, Trail
 
-NEAR, FACING = 1000.0, np.radians(30)  # a clear view is bare, and within these mm and radians
+NEAR, FACING = 1020.0, np.radians(30)  # a clear view is bare, and within these mm and radians
+NEAR_MARGIN, FACING_MARGIN = 20.0, np.radians(4)
 UNCLEAR_WORTH = 0.25  # of a look that is not
 BETTER = 1.5  # the factor by which a view must improve for a look before its time
 FIRST_WAIT, LONGEST_WAIT = 0.4, 4.0  # seconds between looks, which double while nothing improves
@@ -24,6 +25,7 @@ class Inquiry:
         self.id, self.trail, self.last_seen = number, Trail(seen), now
         self.evidence = Evidence()
         self.result: Result | None = None
+        self.hint = Hint.HOLD_STILL
         self.best: Face | None = None  # of those that were looked at
         self._identity: Identity | None = None  # of the person that the result is about
         self._covered, self._view, self._best_worth, self._repeats = False, 0.0, 0.0, 0
@@ -34,14 +36,15 @@ class Inquiry:
         hint = self.hint if self.result is None else None
         return Track(self.id, tuple(self.trail.seen.position.tolist()), self.result, hint)
 
-    @property
-    def hint(self) -> Hint:
+    def advise(self) -> None:
+        """A hint is withdrawn a little later than it is given, so that it does not flicker."""
         seen = self.trail.seen
-        if seen.distance > NEAR:
-            return Hint.COME_CLOSER
-        if not _is_facing(seen):
-            return Hint.FACE_THE_CAMERA
-        return Hint.UNCOVER if self._covered else Hint.HOLD_STILL
+        if seen.distance > NEAR - (self.hint is Hint.COME_CLOSER) * NEAR_MARGIN:
+            self.hint = Hint.COME_CLOSER
+        elif seen.angle > FACING - (self.hint is Hint.FACE_THE_CAMERA) * FACING_MARGIN:
+            self.hint = Hint.FACE_THE_CAMERA
+        else:
+            self.hint = Hint.UNCOVER if self._covered else Hint.HOLD_STILL
 
     def look(self, now: float) -> tuple[Face, float] | None:
         """The face and its worth, if the view has improved or it is time for another look."""
@@ -55,6 +58,7 @@ class Inquiry:
         if (face := self.trail.seen.face(FINEST_SENSOR[1])) is None:
             return None
         self._covered = face.covered > BARE
+        self.advise()
         clear = self.hint is Hint.HOLD_STILL
         self._repeats = self._repeats + 1 if clear and not improved else 0
         worth = _worth(face) * (1 if clear else UNCLEAR_WORTH)
@@ -70,7 +74,7 @@ class Inquiry:
             self._identity = Identity(face)
 
     def is_due_a_check(self, now: float) -> bool:
-        return now >= self._looked + RECHECK and _is_facing(self.trail.seen)
+        return now >= self._looked + RECHECK and self.trail.seen.angle < FACING
 
     def is_in(self, seen: Sighting, before: Sighting | None, now: float) -> bool:
         """Whether a decided track's person is the one seen.
@@ -81,10 +85,6 @@ class Inquiry:
         self._looked = now
         score = self._identity.score(seen, before) if self._identity else SAME
         return score >= SAME if before else not score < OTHER
-
-
-def _is_facing(seen: Sighting) -> bool:
-    return bool(seen.sight[2] > np.cos(FACING))
 
 
 def _view_of(seen: Sighting) -> float:

@@ -60,6 +60,11 @@ class Sighting:
         """The direction to the camera."""
         return unit_vectors(self.pose[:3, 3])
 
+    @property
+    def angle(self) -> float:
+        """In radians, by which the face is turned away from it."""
+        return float(np.arccos(np.clip(self.sight[2], -1, 1)))
+
     def ball(self, centre: Array, radius: float, spacing: float) -> tuple[Array, float, float]:
         """The same in the scan's frame and unit."""
         unit = scale_of(self.pose)

@@ -41,6 +41,11 @@ class Watcher:
         self._inquiries: list[Inquiry] = []
         self._time, self._now, self._searched = math.nan, 0.0, -math.inf
 
+    @property
+    def ids(self) -> set[int]:
+        """Of the tracks in view, and of the hidden ones that may still come back."""
+        return {one.id for one in self._inquiries}
+
     def update(self, frame: ScanLike, time: float | None = None) -> list[Track]:
         """Take the next frame.
 
@@ -67,6 +72,7 @@ class Watcher:
             self._end([one for one in self._inquiries if self._now > one.last_seen + HIDDEN])
             self._visitors.forget_the_old(self._now)
             for one in self._in_view():
+                one.advise()
                 if one.result is None:
                     self._look_at(one)
         return [one.track for one in self._in_view()]

@@ -1,0 +1,72 @@
+"""The command that follows faces through a recording."""
+
+import json
+import math
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import face3dx as fx
+from face3dx.cli import options as o
+from face3dx.cli.gallery_commands import GalleryPath, existing, rate_option
+
+if TYPE_CHECKING:
+    from face3dx.tracking.events import Event
+
+
+@o.reads_scans
+def watch(
+    reading: dict[str, Any],
+    gallery: GalleryPath,
+    recording: Annotated[
+        Path, Argument(metavar="RECORDING", help="A folder of frames, a .bag or an .r3d.")
+    ],
+    rate: Annotated[float | None, rate_option("For each track; 0.01 is 1%.")] = None,
+    fps: Annotated[
+        float, Option("--fps", metavar="N", help="Frames a second, if they have no times.")
+    ] = 30,
+    json_file: Annotated[
+        str | None,
+        Option("--json", metavar="FILE", help="One line for each event; - is stdout, at once."),
+    ] = None,
+) -> None:
+    """Follow the faces in a recording, and say who each is."""
+    from face3dx.cli import terminal
+    from face3dx.files import writing
+    from face3dx.tracking.events import events
+
+    if not 0 < fps < math.inf:
+        raise fx.InputError(f"--fps must be a positive number, not {fps}")
+    terminal.check_json_output(json_file, gallery)
+    to_file = writing(json_file) if json_file and json_file != "-" else nullcontext()
+    with terminal.working(), to_file as file:
+        watcher, frames = existing(gallery).watch(rate), fx.read_frames(recording, **reading)
+        event = None
+        for event in events(watcher, frames, 1 / fps):
+            line = json.dumps({"face3dx": fx.__version__} | event.as_dict(), allow_nan=False) + "\n"
+            if file:
+                file.write(line.encode())
+            if json_file == "-":
+                print(line, end="", flush=True)
+            else:
+                show(event)
+    if event is None:
+        terminal.tell("No face came into view.")
+
+
+def show(event: Event) -> None:
+    from face3dx.cli import terminal
+
+    track, result, news = event.track, event.track.result, str(event.kind)
+    if event.kind == "decided" and result is not None:
+        news = f"{result.decision}: {track.subject}" if result else result.decision
+        news += f" (score {result.score:.2f})" if result.score is not None else ""
+        news += f". {result.reason}" if result.reason else ""
+    elif event.kind != "lost":
+        news = ": ".join(filter(None, [news, track.hint or track.subject]))
+    decimals = 0 if math.hypot(*track.position) > 100 else 2  # in millimetres, or in metres
+    place = ", ".join(f"{value:z5.{decimals}f}" for value in track.position)
+    text = f"frame {event.frame:4}  track {track.id} at ({place})  {news}"
+    terminal.say(text, "bold" if event.kind == "decided" else None)
