@@ -4,7 +4,8 @@ usage: python training/calibration.py REAL_MANIFEST... [--simulated MANIFEST...]
 
 Each manifest is one sensor and population, with a frontal scan of each person in the role
 "gallery". The regressions also see simulated scans, at a small weight, so that they behave on
-cleaner ones than any real set has. Thresholds and margins come from the real sets alone.
+cleaner ones than any real set has. Thresholds and margins come from the real sets alone. It
+needs the weights that `face3dx download` fetches.
 """
 
 import argparse
@@ -44,10 +45,9 @@ TEXTURE = [
     *("TEX-EDGES*view", "TEX-POOLED*TEX-POOLED novelty"),
     *("TEX-EDGES*noise", "TEX-POOLED*noise", "sidelobe*noise"),
 ]
-NETWORK = ["TEX-DLIB", "TEX-DLIB novelty"]
 TERMS = {
-    "network, colour": [*COMMON, *TEXTURE, *NETWORK, "TEX-TINT"],
-    "network, grey": COMMON + TEXTURE + NETWORK,
+    "network, colour": [*COMMON, *TEXTURE, "TEX-DLIB", "TEX-TINT"],
+    "network, grey": [*COMMON, *TEXTURE, "TEX-DLIB"],
     "colour": [*COMMON, *TEXTURE, "TEX-TINT"],
     "grey": COMMON + TEXTURE,
     "shape": COMMON + SHAPE,
@@ -63,8 +63,8 @@ RIDGE, FOLDS = 0.003, 3
 AIM = 0.8 * DEFAULT_RATE  # of strangers named, in the worst real set
 SHIFTS = np.arange(-0.25, 2, 0.025)  # of z; lower, and only a cohort would keep strangers out
 # A set of n people understates its strangers' z by up to this over √n. A score that let 1% in among
-# six people under one infrared light let in 6% among eleven others.
-FEW_PEOPLE = 3.0
+# six people under one infrared light let in 6% among eleven others; with the network, 1.2%.
+FEW_PEOPLE, WITH_NETWORK = 3.0, 1.0
 
 
 def regression(terms, trials, people):
@@ -124,7 +124,10 @@ def with_thresholds(calibration, strangers):
     """Moves its first regression until the worst set holds the rate, and gives it a margin."""
     first, *rest = calibration.regressions
     sets = [[t for t in strangers if t.source == s] for s in {t.source for t in strangers}]
-    normal = -ndtri(DEFAULT_RATE)
+    normal, few, least = -ndtri(DEFAULT_RATE), FEW_PEOPLE, 0.0
+    if "TEX-DLIB" in first.needs:
+        # The network confuses some groups far more than others, and only a grey set has one.
+        few, least = WITH_NETWORK, max((r.margin for r in rest if "TEX-DLIB" in r.needs), default=0)
 
     def moved(shift):
         trial = replace(
@@ -134,10 +137,10 @@ def with_thresholds(calibration, strangers):
             np.nanquantile(
                 np.vstack([trial.z(t.inputs, {})[0] for t in own if t.size == 1]), 1 - DEFAULT_RATE
             )
-            + FEW_PEOPLE / (own[0].enrolled.max() + 1) ** 0.5
+            + few / (own[0].enrolled.max() + 1) ** 0.5
             for own in sets
         ]
-        margin = max(0.0, float(max(bars) - normal - calibration.skew * normal**2))
+        margin = max(least, float(max(bars) - normal - calibration.skew * normal**2))
         return replace(trial, regressions=[replace(trial.regressions[0], margin=margin), *rest])
 
     def excess(shift):
@@ -153,13 +156,15 @@ def with_thresholds(calibration, strangers):
     return moved(next(shift for shift in SHIFTS if excess(shift) <= 0))
 
 
-def veto_of(calibration, strangers):
-    """The least at which no set's frontal strangers pass too often, at any size of team."""
-    bars = {}
+def veto_of(regression, strangers):
+    """The least at which no set's frontal strangers pass too often."""
+    z = {}
     for trial in (t for t in strangers if t.protocol == "frontal"):
-        scores = trial.scores(calibration)[1][trial.inputs["view"] < FRONTAL]
-        bars[trial.source, trial.size] = -ndtri(10 ** -np.quantile(scores, 1 - VETO_RATE))
-    return float(max(bars.values()) + ndtri(VETO_RATE))
+        z.setdefault(trial.source, []).append(
+            regression(trial.inputs)[trial.inputs["view"] < FRONTAL]
+        )
+    bar = max(np.quantile(np.hstack(own), 1 - VETO_RATE) for own in z.values())
+    return float(bar + ndtri(VETO_RATE))
 
 
 def fit(trials, people=np.isfinite):
@@ -180,10 +185,9 @@ def fit(trials, people=np.isfinite):
             calibration, regressions=[regressions[kind], *calibration.regressions]
         )
         calibration = with_thresholds(calibration, strangers[kind])
-        if kind == "shape":
-            calibration = replace(calibration, veto=veto_of(calibration, strangers[kind]))
+    veto = veto_of(calibration.regressions[-1], strangers["shape"])
     searches = [t.of_probes(people(t.probes)) for kind in TERMS for t in trials[kind]]
-    return replace(calibration, ranking=ranking_of(calibration, searches))
+    return replace(calibration, veto=veto, ranking=ranking_of(calibration, searches))
 
 
 def outcomes(calibration, trials, scored):

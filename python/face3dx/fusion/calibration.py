@@ -29,7 +29,7 @@ FALLBACK = 0.1  # the chance that only the last regression holds, as when the li
 VETO_RATE = 0.08  # of strangers' shapes that pass, whatever colours they wear
 # A member whose colours fit very well has a shape that does too, and a picture has not. So where
 # the z of all experts exceeds the shape's by more than the first, the bar rises up to the second.
-USUAL_EXCESS, MOST_RISE = 4.0, 1.0
+USUAL_EXCESS, MOST_RISE = 3.5, 1.0
 
 Inputs = Mapping[str, Array]  # by name, all of one shape; NaN where there is none
 
@@ -173,9 +173,8 @@ class Calibration:
             share = self.known_weight(weights) / sum(weights.values())
             z = in_order_of(z + share * terms @ [*self.ranking.values()], z)
         if self.regressions and self.regressions[-1].needs <= inputs.keys():
-            alone = self.regressions[-1](inputs)
-            rise = np.clip(joint - alone - USUAL_EXCESS, 0, MOST_RISE)
-            alone = t_norm(alone, 0.0, cohort, shares) - self.veto - rise
+            alone = self.regressions[-1](inputs) - self.veto
+            alone -= np.clip(joint - alone - USUAL_EXCESS, 0, MOST_RISE)
         normal = 2 * z / (1 + np.sqrt(1 + 4 * self.skew * np.maximum(z, 0)))
         return -log_ndtr(-np.array([normal, alone])) / np.log(10)
 
@@ -208,7 +207,7 @@ def cohort_shares(cohort: Array, labels: Array, sensors: Array) -> Array:
     return alike * (members != labels) / (members == members.T).sum(axis=1, keepdims=True)
 
 
-def t_norm(z: Array, margin: Array | float, cohort: Array, shares: Array) -> Array:
+def t_norm(z: Array, margin: Array, cohort: Array, shares: Array) -> Array:
     """Against each probe's z on the cohort's scans.
 
     Their mean and sigma are shrunk towards a cautious prior, so a cohort may be of any size. It can

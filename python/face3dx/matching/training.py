@@ -20,7 +20,7 @@ from face3dx.threads import one_blas_thread
 
 MOST_SCANS = 4  # of each person, to calibrate on
 TEAMS = (1, 3, 10, MOST_CALIBRATED)  # sizes of the galleries that a regression is fitted to
-IMPOSTOR_ODDS = 100  # the weight of all impostor pairs against all genuine ones
+IMPOSTOR_ODDS = 10  # the weight of all impostor pairs against all genuine ones
 PRIOR_PEOPLE = 3.0  # the shipped weights' ridge, where the genuine pairs of one person weigh 1
 
 

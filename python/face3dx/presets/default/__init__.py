@@ -15,7 +15,7 @@ from face3dx.presets.preset import Preset
 
 CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
 
-NETWORK = TextureNetwork("TEX-DLIB", dlib_vector, ridge=0.1, prior=reference_face)
+NETWORK = TextureNetwork("TEX-DLIB", dlib_vector, metric="cosine")
 DEFAULT = Preset(
     "default",
     [

@@ -10,7 +10,7 @@ import platformdirs
 
 from face3dx.arrays import Array
 from face3dx.errors import MissingExpertError
-from face3dx.experts import PartialCorrelation
+from face3dx.experts import Expert
 from face3dx.presets.default.picture import picture
 from face3dx.presets.default.resnet import ResNet
 from face3dx.registration import Face
@@ -47,7 +47,7 @@ def dlib_vector(face: Face) -> Array | None:
 
 
 @dataclass(frozen=True, eq=False)
-class TextureNetwork(PartialCorrelation):
+class TextureNetwork(Expert):
     @property
     def available(self) -> bool:
         return weights_file().is_file()
