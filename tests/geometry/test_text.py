@@ -31,9 +31,17 @@ def test_a_word_is_a_number_where_python_says_so(words):
 
 def test_cells_lines_and_comments():
     text = b'1,"2", 3,,\r\n,,,\r# 9\n4,,6 # 9\n7 8x 9'
-    numbers, lengths, end = number_rows(text, 99, ",")
+    numbers, lengths, starts, end = number_rows(text, 99, ",")
     assert_array_equal(numbers, [1, 2, 3, 4, np.nan, 6, 7])
     assert lengths.tolist() == [3, 3, 1] and text[end:] == b"8x 9"
+    assert [text[start : start + 1] for start in starts] == [b"1", b"4", b"7"]
+
+
+def test_each_word_is_cut_or_padded():
+    text = b"f 1/2/3 4//5  -6 # 9\r" + b"g" * 999 + b"\nf 7/ -nan(ind)/8\nf 9/x"
+    numbers, lengths, _, end = number_rows(text, 99, "/", "f", 2)
+    assert_array_equal(numbers[:10], [1, 2, 4, np.nan, -6, np.nan, 7, np.nan, np.nan, 8])
+    assert lengths.tolist()[:2] == [6, 4] and text[end:] == b"x"
 
 
 def test_a_keyword_picks_lines_and_the_limit_stops_them():

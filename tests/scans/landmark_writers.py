@@ -50,12 +50,23 @@ def slicer_json(places, system="LPS"):
 def slicer_table(places, system="LPS"):
     sign = 1 if system == "LPS" else -1
     return (
-        f"# Markups fiducial file version = 4.11\n# CoordinateSystem = {system}\n"
-        "# columns = id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label,desc,associatedNodeID\n"
-    ) + "".join(
-        f"{i},{sign * x},{sign * y},{z},0,0,0,1,1,1,0,{n},,\n"
-        for i, (n, (x, y, z)) in enumerate(places.items())
+        (
+            f"# Markups fiducial file version = 4.11\n# CoordinateSystem = {system}\n"
+            "# columns = id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label,desc,associatedNodeID\n"
+        )
+        + "".join(
+            f"{i},{sign * x},{sign * y},{z},0,0,0,1,1,1,0,{n},,,2,0\n"
+            for i, (n, (x, y, z)) in enumerate(places.items())
+        )
+        + "8,0,0,0,0,0,0,1,1,1,0,mouth_left,,,3,0\n9,1,2,3,0,0,0,1,1,1,0,prn,,,0,0\n"
     )
+
+
+def slicer_csv(places, axes="l,p,s"):
+    sign = 1 if axes == "l,p,s" else -1
+    rows = (f"{n},{sign * x},{sign * y},{z},1,1,1,0,\n" for n, (x, y, z) in places.items())
+    header = f"label,{axes},defined,selected,visible,locked,description\n"
+    return header + "".join(rows) + "mouth_left,0,0,0,0,1,1,0,\n"
 
 
 LANDMARK_WRITERS = {
@@ -65,6 +76,8 @@ LANDMARK_WRITERS = {
     "a.pp": picked_points,
     "a.mrk.json": slicer_json,
     "ras.mrk.json": lambda places: slicer_json(places, "RAS"),
+    "lps.csv": slicer_csv,
+    "ras.tsv": lambda places: slicer_csv(places, "r,a,s").replace(",", "\t"),
     "a.fcsv": slicer_table,
     "ras.fcsv": lambda places: slicer_table(places, "0"),
 }

@@ -65,6 +65,12 @@ def test_a_folder_per_subject_skips_what_is_no_scan(tmp_path):
     assert list(data.with_role("gallery").subjects) == ["ada", "bo"]
 
 
+def test_a_flat_folder_points_to_cluster(tmp_path):
+    touch(tmp_path, "1.ply", "2.ply")
+    with pytest.raises(fx.InputError, match=r"has no subjects.*face3dx cluster"):
+        fx.load_dataset(tmp_path)
+
+
 def test_colour_images_are_not_scans_and_scans_are_lazy(people):
     assert list(people.paths[:3]) == [
         f"person00/{name}" for name in ("0.ply", "1_depth.png", "2.ply")

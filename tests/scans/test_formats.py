@@ -12,7 +12,7 @@ import face3dx as fx
 import writers
 from face3dx.demo import Person, photograph
 from face3dx.representations import normals
-from face3dx.scans.formats import meshes, obj, ply
+from face3dx.scans.formats import obj, ply, stl
 from writers import WRITERS, Sheet, hill, write
 
 TO_CAMERA = (1, -1, -1)
@@ -41,7 +41,7 @@ def test_points_and_colours_come_back(tmp_path, name):
 
 @pytest.mark.parametrize("name", [n for n in WRITERS if n[-3:] in ("ply", "obj", "stl")])
 def test_dense_meshes_give_the_same(tmp_path, monkeypatch, name):
-    for module in (meshes, obj, ply):
+    for module in (obj, ply, stl):
         monkeypatch.setattr(module, "DENSE", 100)
     monkeypatch.setattr(obj, "PIECE", 5000)
     assert_same_surface(
@@ -56,8 +56,9 @@ def sheet():
 
 
 @pytest.fixture(scope="module")
-def reference(sheet):
-    return fx.register(fx.Scan(sheet.points, sheet.colors))
+def references(sheet):
+    """With colour, which helps to place landmarks, and without."""
+    return [fx.register(fx.Scan(sheet.points, colors)) for colors in (sheet.colors, None)]
 
 
 @pytest.fixture(scope="module")
@@ -68,8 +69,11 @@ def recognizer(people):
 
 
 @pytest.mark.parametrize("name", WRITERS)
-def test_one_face_has_the_same_landmarks_and_identity(tmp_path, sheet, reference, recognizer, name):
+def test_one_face_has_the_same_landmarks_and_identity(
+    tmp_path, sheet, references, recognizer, name
+):
     scan = fx.read_scan(write(sheet, tmp_path, name))
+    reference = references[scan.colors is None]
     found = np.array(list(fx.register(scan).landmarks.values()))
     gaps = np.linalg.norm(in_sheets_frame(found, name) - list(reference.landmarks.values()), axis=1)
     assert gaps.max() < 1.5
@@ -262,6 +266,22 @@ TABLES = {
 def test_a_point_table_however_it_was_laid_out(tmp_path, text):
     scan = read(tmp_path, "a.csv", text)
     assert scan.points.tolist() == POINTS and scan.colors is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "12.5\t-3.25\t-1 502.75\n1 000\t2\t999\n",
+        "12,5;-3,25;-1\u202f502,75\n1\xa0000;2;999\n",
+        'x,y,z\n12.5,-3.25,"-1 502.75"\n1 000,2,999\n',
+        "12.5\t-3.25\t-1502.75 200 150 120\n1000\t2\t999 200 150 120\n",
+    ],
+)
+def test_thousands_parted_by_a_space(tmp_path, text):
+    assert read(tmp_path, "a.txt", text).points.tolist() == [
+        [12.5, -3.25, -1502.75],
+        [1000, 2, 999],
+    ]
 
 
 @pytest.mark.parametrize(

@@ -94,6 +94,20 @@ def test_a_slip_is_no_silent_misread(tmp_path, rows, cause):
         read_landmarks(tmp_path / "a.csv")
 
 
+@pytest.mark.parametrize(
+    "header",
+    [
+        "1 landmarks:",
+        "2008 Bosphorus\n\n1",
+        "Landmarks\n5 points were clicked\n\n\n1 points:",
+        "# 3D\n*\n24 landmarks: at most\nNose tip\n\n1 landmarks:",
+    ],
+)
+def test_any_header_that_the_reader_of_bosphorus_accepts(tmp_path, header):
+    (tmp_path / "a.lm3").write_text(f"{header}\nNose tip\n1 2 3\n")
+    assert listed(read_landmarks(tmp_path / "a.lm3")) == {"nose_tip": [1, 2, 3]}
+
+
 def test_names_and_slips_in_memory():
     terms = [
         "ex_r",

@@ -13,11 +13,15 @@ struct RowSyntax {
   // If given, only the lines whose first word this is are read.
   std::string_view keyword = {};
   std::size_t most_numbers = SIZE_MAX;
+  // If given, each word gives this many numbers, as OBJ's corners 1/2/3, 1//3 and 1 do: further
+  // cells are dropped, and missing ones are NaN.
+  std::size_t cells_per_word = 0;
 };
 
 struct NumberRows {
   std::vector<double> numbers;
   std::vector<std::int32_t> lengths;  // of the lines that hold any
+  std::vector<std::int64_t> starts;   // of those lines in the text
   std::size_t end = 0;                // the text's size, or where the first unread word starts
 };
 

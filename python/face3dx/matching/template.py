@@ -50,8 +50,8 @@ class Template:
             unit = scale_of(face.face_from_scan)
             raise RefusedError(
                 f"the head is {face.size:.2f} times life size, so its lengths cannot be compared."
-                f" Give the scan's true unit or depth scale. The unit is roughly {unit:.2g} mm,"
-                " but a match needs it measured."
+                " Give the scan's true unit, or its camera's intrinsics and depth scale."
+                f" The unit is roughly {unit:.2g} mm, but a match needs it measured."
             ).about(face.name)
         made = {source: e.describe(face) for source, e in {e.source: e for e in experts}.items()}
         descriptions = {e.name: rows for e in experts if (rows := made[e.source]) is not None}

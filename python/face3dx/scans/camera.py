@@ -94,12 +94,12 @@ def _rays(camera: Intrinsics) -> tuple[Array, Array]:
 def _implied_size(camera: Intrinsics, width: int, height: int) -> tuple[int, int]:
     """The principal point is near the middle of a whole frame, but anywhere in a cropped one."""
     implied = round(2 * camera.cx), round(2 * camera.cy)
-    x, y = implied[0] / width, implied[1] / height
+    x, y = 2 * camera.cx / width, 2 * camera.cy / height
     if max(abs(x - 1), abs(y - 1)) < 0.15:
         return width, height
-    is_scaled = x > 0 and abs(x - y) < 0.01 * x and min(width, height) >= 100
+    is_scaled = x > 0 and abs(x - y) < 0.01 * x and min(width, height) > 16
     is_other_mode = tuple(sorted((width, height), reverse=True)) in SENSOR_SIZES and any(
-        np.allclose(sorted(implied, reverse=True), size, rtol=0.04) for size in SENSOR_SIZES
+        np.allclose(sorted(implied, reverse=True), size, rtol=0.05) for size in SENSOR_SIZES
     )
     return implied if is_scaled or is_other_mode else (width, height)
 

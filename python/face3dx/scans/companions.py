@@ -3,17 +3,27 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path, PureWindowsPath
 from urllib.parse import unquote
 
-from face3dx.errors import InputError
-from face3dx.files import checked_file, reading
 from face3dx.scans.images import COLOR_SUFFIXES
-from face3dx.scans.limits import MOST_SCAN_BYTES
 
-COLOR_WORDS = ("color", "colour", "rgb", "Color", "Colour", "RGB")
+COLOR_WORDS = (
+    "color",
+    "colour",
+    "rgb",
+    "Color",
+    "Colour",
+    "RGB",
+    "ir",
+    "IR",
+    "infrared",
+    "Infrared",
+)
 LANDMARK_ENDINGS = (".landmarks.csv", "_landmarks.csv", ".lm3", ".pp", ".mrk.json", ".fcsv")
-CAMERA_FILES = ("intrinsics.json", "intrinsic.json", "camera_intrinsic.json")
+CAMERA_ENDINGS = ("intrinsics.json", "intrinsics.yaml", "intrinsics.yml")
+CAMERA_FILES = (*CAMERA_ENDINGS, "intrinsic.json", "camera_intrinsic.json", "camera_info.yaml")
 # The last word of the name of a texture, a material library or a glTF buffer.
 REFERENCE = re.compile(r"(?<![\w.-])[\w.-]{1,255}\.(?:png|jpe?g|tiff?|bmp|ppm|webp|tga|mtl|bin)")
 ENDS = 2**16  # bytes at each end of a mesh, where it names other files
@@ -27,20 +37,16 @@ def image_named(folder: Path, stems: Iterable[str]) -> Path | None:
     return _first_file(folder, (stem + end for stem in stems for end in _cases(COLOR_SUFFIXES)))
 
 
-def color_beside(depth: Path) -> Path | None:
-    """The image with color, colour or rgb in the place of depth, in its name or its folder's."""
-    folder, stems = depth.absolute().parent, list(_for_color(depth.stem))
-    found = (
-        image_named(folder.with_name(name), [depth.stem, *stems])
-        for name in _for_color(folder.name)
-        if folder.with_name(name).is_dir()
-    )
-    return image_named(depth.parent, stems) or next(filter(None, found), None)
-
-
-def _for_color(name: str) -> Iterator[str]:
-    before, *rest = re.split("depth", name, maxsplit=1, flags=re.IGNORECASE)
-    return (f"{before}{word}{after}" for after in rest for word in COLOR_WORDS)
+def colors_beside(depth: Path) -> Iterator[Path]:
+    """The images with one of those words in the place of depth, in its name or its folder's."""
+    folder = depth.absolute().parent
+    for word in COLOR_WORDS:
+        stem, name = (re.sub("(?i)depth", word, n, count=1) for n in (depth.stem, folder.name))
+        if stem != depth.stem and (image := image_named(depth.parent, [stem])):
+            yield image
+        other = folder.parent / name
+        if other != folder and other.is_dir() and (image := image_named(other, [depth.stem, stem])):
+            yield image
 
 
 def frgc_image(path: Path) -> Path | None:
@@ -53,10 +59,17 @@ def frgc_image(path: Path) -> Path | None:
 
 def intrinsics_beside(depth: Path) -> Path | None:
     """The image's own file, its folder's, or that of the folder above, as in a dataset."""
-    own = _first_file(depth.parent, (f"{depth.stem}{joint}intrinsics.json" for joint in "._"))
-    folders = depth.absolute().parents
-    shared = (_first_file(f, CAMERA_FILES) for f in folders[: 2 + (folders[0].name == "depth")])
-    return own or next(filter(None, shared), None)
+    own = _first_file(depth.parent, (depth.stem + j + end for end in CAMERA_ENDINGS for j in "._"))
+    folders = depth.absolute().parents[: 2 + (depth.absolute().parent.name.lower() == "depth")]
+    # Record3D's name comes last, since other files have it too.
+    shared = (_first_file(f, names) for names in (CAMERA_FILES, ["metadata.json"]) for f in folders)
+    return own or viewer_metadata(depth) or next(filter(None, shared), None)
+
+
+def viewer_metadata(image: Path) -> Path | None:
+    """What the RealSense Viewer saves beside a frame."""
+    file = _first_file(image.parent, [f"{image.stem}_metadata.csv"])
+    return file if file and b"frame info" in _ends(file).lower().replace(b"\0", b"") else None
 
 
 def landmarks_beside(scan: Path) -> Path | None:
@@ -79,7 +92,7 @@ def referred_to(scan: Path, reference: str) -> Path | None:
 
 def companions_of(scan: Path) -> set[Path]:
     """The colour, intrinsics and landmarks that a scan takes by their names."""
-    found = color_beside(scan), intrinsics_beside(scan), landmarks_beside(scan)
+    found = *colors_beside(scan), intrinsics_beside(scan), landmarks_beside(scan)
     return {path for path in found if path}
 
 
@@ -94,21 +107,18 @@ def unused_files(files: list[Path], scans: list[Path]) -> list[Path]:
         (source.parent, name)
         for source in scans + [file for file in files if file.suffix.lower() == ".mtl"]
         if source.parent in folders
-        for name in _references(source)
+        for name in REFERENCE.findall(unquote(_ends(source)).lower())
     }
     return [f for f in rest if referred.isdisjoint((above, names.get(f)) for above in f.parents)]
 
 
-def _references(path: Path) -> list[str]:
-    with (
-        suppress(InputError),
-        reading(path),
-        checked_file(path, MOST_SCAN_BYTES).open("rb") as file,
-    ):
+def _ends(path: Path) -> bytes:
+    """Nothing if the file cannot be read; reading the scan reports that."""
+    with suppress(OSError), path.open("rb") if path.is_file() else BytesIO() as file:
         start = file.read(ENDS)
         file.seek(max(len(start), path.stat().st_size - ENDS))
-        return REFERENCE.findall(unquote(start + file.read(ENDS)).lower())
-    return []  # reading the scan reports its fault
+        return start + file.read(ENDS)
+    return b""
 
 
 def _cases(endings: tuple[str, ...]) -> tuple[str, ...]:

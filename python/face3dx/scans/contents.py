@@ -1,6 +1,7 @@
 """Whether a file is a scan, where its ending leaves that open."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +10,19 @@ from face3dx.arrays import Array
 from face3dx.errors import InputError
 from face3dx.files import checked_file, reading
 from face3dx.scans.formats import READERS, suffix_of
-from face3dx.scans.formats.npy import is_frame
-from face3dx.scans.images import DEPTH_SUFFIXES, holds_depth, open_image, read_depth
+from face3dx.scans.formats.depth_images import (
+    DEPTH_SUFFIXES,
+    MOST_COLUMNS,
+    NoDepth,
+    is_frame,
+    read_depth,
+)
+from face3dx.scans.formats.npy import map_array
+from face3dx.scans.formats.point_tables import POINT_ROW, read_numbers
 from face3dx.scans.landmarks import landmark_named
 from face3dx.scans.limits import MOST_POINTS, MOST_SCAN_BYTES, check_limit
 from face3dx.scans.scan import is_measured
 
-POINT_ROW = re.compile(rb"\d[ \t,;|\"]+[-+]?[\d.]+(?:e[-+]?\d+)?[ \t,;|\"]+[-+.]*\d", re.IGNORECASE)
 FEWEST_POINTS = 500  # more than a list of landmarks has: MediaPipe's are 478
 # Between neighbouring pixels. Depth cameras stay below 0.008, and pictures of faces above 0.03.
 LARGEST_RELATIVE_STEP = 0.015
@@ -29,25 +36,20 @@ def why_no_scan(file: Path) -> str:
     try:
         with reading(file):
             if suffix in DEPTH_SUFFIXES:
-                return _why_no_depth(file)
+                return _why_no_surface(read_depth(file))
             if suffix == ".npy":
                 return _why_no_array(checked_file(file, MOST_SCAN_BYTES))
-            if suffix in (".txt", ".csv", ".pts") and not (file.is_file() and _holds_rows(file)):
-                return "no table of a scan's points"
+            if suffix in (".txt", ".csv", ".pts"):
+                return _why_no_table(file) if file.is_file() else "not a file"
+    except NoDepth as error:
+        return str(error).removeprefix(f"{file}: ").partition(":")[0]
     except InputError:
         pass
     return ""
 
 
-def _why_no_depth(file: Path) -> str:
-    with open_image(file) as image:
-        if not holds_depth(image):
-            return "an 8-bit or colour picture"
-    return _why_no_surface(read_depth(file))
-
-
 def _why_no_array(file: Path) -> str:
-    array = np.load(file, mmap_mode="r")
+    array = map_array(file)
     if array.dtype.names:
         holds_points = array.size >= FEWEST_POINTS
     elif is_frame(array) and array.itemsize > 1:
@@ -73,13 +75,17 @@ def _why_no_surface(frame: Array) -> str:
     return "a picture of something other than depth"
 
 
-def _holds_rows(file: Path) -> bool:
+def _why_no_table(file: Path) -> str:
     with file.open("rb") as opened:
-        start = opened.read(2**18).replace(b"\0", b"")
-    lines = [line[:200] for line in start.splitlines()[: 2 * FEWEST_POINTS]]
-    labels = set(re.findall(rb"[A-Za-z][A-Za-z _]+", b"\n".join(lines)))
-    if any(landmark_named(label.decode()) for label in labels):
-        return False
-    # Manifests and tables of scores have numbers too, but beside file names.
-    rows = [line.lower() for line in lines if not re.search(rb"\.[a-z]{3}", line)]
-    return sum(bool(POINT_ROW.search(row) or b"nan" in row) for row in rows) >= FEWEST_POINTS
+        lines = opened.read(2**18).replace(b"\0", b"").splitlines()[: 2 * FEWEST_POINTS]
+    labels = set(re.findall(rb"[A-Za-z][A-Za-z _]+", b"\n".join(line[:200] for line in lines)))
+    if not any(landmark_named(label.decode()) for label in labels):
+        if lines[1:] and len(re.findall(rb"[,;\s]+", lines[1])) > MOST_COLUMNS:
+            with suppress(InputError):
+                if is_frame(table := read_numbers(file)[0]):
+                    return _why_no_surface(table)
+        # Manifests and tables of scores have numbers too, but beside file names.
+        rows = [line[:200] for line in lines if not re.search(rb"\.[A-Za-z]{3}", line[:200])]
+        if sum(bool(POINT_ROW.search(row)) for row in rows) >= FEWEST_POINTS:
+            return ""
+    return "no table of a scan's points"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from face3dx.errors import log
+from face3dx.errors import InputError, log
 from face3dx.scans.companions import companions_of, unused_files
 from face3dx.scans.contents import why_no_scan
 from face3dx.scans.databases import database_rows
@@ -22,10 +22,14 @@ def folder_rows(root: Path) -> list[dict[str, str]]:
     scans = [file for file in files if not reasons[file] and file not in companions]
     unused = unused_files([f for f in files if reasons[f] and f not in companions], scans)
     rows, others = _rows([scan.relative_to(top) for scan in scans])
+    if scans and not rows:
+        raise InputError(
+            "has no subjects: its scans are not in a folder for each person."
+            " `face3dx cluster` sorts them by face, and writes a manifest."
+        )
     passed = dict.fromkeys(others, "a scan of no subject")
     passed |= {file.relative_to(top): reasons[file] for file in unused}
-    # Where all scans lack a subject, the error says so.
-    if passed and (rows or not scans):
+    if passed:
         examples = {reason: file for file, reason in reversed(passed.items())}
         log.warning(
             "%s: passed over %d of %d files, such as %s",

@@ -1,5 +1,6 @@
 """Depth and colour image files."""
 
+from io import BytesIO
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -7,24 +8,13 @@ import numpy as np
 from face3dx.arrays import Array
 from face3dx.errors import InputError
 from face3dx.files import PathLike, checked_file, reading
-from face3dx.scans.limits import MOST_PIXELS, MOST_POINTS, MOST_SCAN_BYTES, check_limit
+from face3dx.scans.limits import MOST_PIXELS, MOST_SCAN_BYTES, check_limit
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-DEPTH_SUFFIXES = (".png", ".tif", ".tiff")
-COLOR_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".ppm")
+COLOR_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".ppm", ".pgm")
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "PPM", "WEBP", "TGA")
-
-
-def read_depth(path: PathLike) -> Array:
-    with reading(path, "image"), open_image(path) as image:
-        if not holds_depth(image):
-            raise InputError(
-                "an 8-bit or colour picture has lost the distances. Save depth with 16 bits."
-            )
-        check_limit(image.width * image.height, MOST_POINTS, "pixels of depth")
-        return np.asarray(image)
 
 
 def read_color(path: PathLike) -> Array:
@@ -34,17 +24,16 @@ def read_color(path: PathLike) -> Array:
 
 def pixels_of(image: Image) -> Array:
     check_limit(image.width * image.height, MOST_PIXELS, "pixels")
-    if image.format not in (*FORMATS, "MPO", None):  # a phone's JPEG may call itself MPO
-        raise InputError(f"a texture must be one of {', '.join(FORMATS)}, not {image.format}")
     return np.asarray(image if holds_depth(image) or image.mode == "RGB" else image.convert("RGB"))
 
 
-def open_image(path: PathLike) -> Image:
+def open_image(source: PathLike | bytes) -> Image:
     """Only the header is read."""
     from PIL import Image, UnidentifiedImageError
 
+    file = BytesIO(source) if isinstance(source, bytes) else checked_file(source, MOST_SCAN_BYTES)
     try:
-        return Image.open(checked_file(path, MOST_SCAN_BYTES), formats=FORMATS)
+        return Image.open(file, formats=FORMATS)
     except UnidentifiedImageError:
         raise InputError(f"not an image in one of the formats {', '.join(FORMATS)}") from None
     except Image.DecompressionBombError:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from face3dx.arrays import Array, as_numbers
 from face3dx.errors import InputError
 
 KINDS = {dict: "an object", list: "a list", str: "text", int: "a whole number"}
@@ -20,3 +21,11 @@ def items_of[T](parent: Any, name: str, kind: type[T]) -> list[T]:
     if not all(isinstance(item, kind) for item in items):
         raise InputError(f'an item of its field "{name}" is not {KINDS[kind]}')
     return items
+
+
+def numbers_of(parent: dict[str, Any], name: str, *default: float) -> Array:
+    """As many as the default has."""
+    numbers = as_numbers(parent.get(name, default), f'its field "{name}"').flatten()
+    if len(numbers) != len(default):
+        raise InputError(f'its field "{name}" has {len(numbers):,} numbers, not {len(default)}')
+    return numbers

@@ -1,6 +1,5 @@
 """Landmark files: tables, Bosphorus, MeshLab and 3D Slicer."""
 
-import csv
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -22,6 +21,7 @@ from face3dx.scans.tables import (
     as_number,
     check_decimal_marks,
     rows_of,
+    split_rows,
 )
 from face3dx.scans.text import read_text
 
@@ -30,6 +30,7 @@ Labelled = Iterator[tuple[str, list[float]]]
 MOST_LABELS = 10_000
 NOT_PLACED = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
 NAME_COLUMNS = ("name", "label", "landmark", "id", "point")
+SLICER_HEADER = re.compile(r'(?i)\b(?:(?P<lps>l[,;|\t" ]+p)|r[,;|\t" ]+a)[,;|\t" ]+s\b')
 RAS_TO_LPS = np.array([-1.0, -1, 1])
 # Roughly how far each of LANDMARKS lies to the viewer's right.
 SIDEWAYS = dict(zip(LANDMARKS, (-3, -1, 1, 3, 0, -2, 2), strict=True))
@@ -37,16 +38,17 @@ SIDEWAYS = dict(zip(LANDMARKS, (-3, -1, 1, 3, 0, -2, 2), strict=True))
 
 def read_landmarks(path: PathLike, points: Array | None = None) -> dict[str, Array]:
     """The `points` of the scan settle which of its two frames 3D Slicer took the scan to be in."""
-    suffix = Path(path).suffix.lower()
     with reading(path, "landmark file"):
-        labelled = list(READERS.get(suffix, _table)(read_text(path, MOST_NOTE_BYTES)))
+        text, reader = read_text(path, MOST_NOTE_BYTES), READERS.get(Path(path).suffix.lower())
+        is_slicers = reader in (_slicer_json, _slicer_fcsv) or SLICER_HEADER.search(text[:9999])
+        labelled = list((reader or _table)(text))
         check_limit(len(labelled), MOST_LABELS, "landmarks")
         places = from_labels(labelled)
     if not places:
         log.warning("%s: holds no landmarks, so the file was not used", path)
-    if suffix == ".lm3":
+    if reader is _bosphorus:
         return _with_subjects_sides(places)
-    if suffix in (".fcsv", ".json") and points is not None and len(points) and places:
+    if is_slicers and points is not None and len(points) and places:
         # Slicer takes a mesh to be in LPS, unless its header, the user or an old release says RAS.
         turned = {name: place * RAS_TO_LPS for name, place in places.items()}
         return turned if 2 * _gap(turned, points) < _gap(places, points) else places
@@ -59,28 +61,34 @@ def _gap(places: dict[str, Array], points: Array) -> float:
 
 
 def _table(text: str) -> Labelled:
-    rows = [
-        (line, next((row[name] for name in NAME_COLUMNS if name in row), None), row)
-        for line, row in _table_rows(text)
-    ]
-    cells = "".join(row[axis] for _, label, row in rows for axis in "xyz" if label)
+    slicers = SLICER_HEADER.search(text[:9999])
+    axes = "xyz" if not slicers else "lps" if slicers["lps"] else "ras"
+    rows = rows_of(text, axes) if slicers else _table_rows(text)
+    return _labelled(rows, axes, RAS_TO_LPS if axes == "ras" else np.ones(3))
+
+
+def _labelled(rows: list[Row], axes: str, signs: Array) -> Labelled:
+    labels = [next((row[name] for name in NAME_COLUMNS if name in row), None) for _, row in rows]
+    cells = "".join(
+        row[a] for (_, row), name in zip(rows, labels, strict=True) for a in axes if name
+    )
     check_decimal_marks("." in cells, "," in cells)
     seen: dict[str, list[str]] = {}
-    for line, label, row in rows:
-        place = [row[axis] for axis in "xyz"]
+    for (line, row), label in zip(rows, labels, strict=True):
+        place = [row[axis] for axis in axes]
         if label is None:
             raise InputError("no column is named name")
         if not label and re.search(r"\d", "".join(place)):
             raise InputError(f"line {line} has no name")
-        name = landmark_named(label)
-        if not name or all(cell.lower() in NOT_PLACED for cell in place):
+        name, is_skipped = landmark_named(label), row.get("defined", "").lower() in ("0", "false")
+        if not name or is_skipped or all(cell.lower() in NOT_PLACED for cell in place):
             yield label, [np.nan] * 3
         elif any(cell.lower() in NOT_PLACED for cell in place):
             raise InputError(f"line {line}: {label} needs all of x, y and z, or none")
         elif seen.setdefault(name, place) != place:
             raise InputError(f"line {line} gives {label} a second place")
         else:
-            yield label, [as_number(cell, f"line {line}") for cell in place]
+            yield label, list(signs * [as_number(cell, f"line {line}") for cell in place])
 
 
 def _table_rows(text: str) -> list[Row]:
@@ -97,17 +105,20 @@ def _table_rows(text: str) -> list[Row]:
 
 def _bosphorus(text: str) -> Labelled:
     """After the count, a line with a label and one with its place."""
-    lines = [
-        (number, line.strip())
-        for number, line in enumerate(text.splitlines(), 1)
-        if line.strip() and not line.lstrip().startswith("#")
-    ]
-    count = re.match(r"(\d{1,9})\s+landmarks?\b", lines[0][1], re.IGNORECASE) if lines else None
-    if not count:
-        raise InputError("not a Bosphorus landmark file, which starts with '<count> landmarks:'")
-    check_promise(int(count[1]), (len(lines) - 1) // 2, "landmarks")
-    for (_, label), (number, place) in zip(lines[1::2], lines[2::2], strict=False):
-        yield label, [as_number(cell, f"line {number}") for cell in place.split()]
+    lines = [(number, line.strip()) for number, line in enumerate(text.splitlines(), 1)]
+    # The database's reader skips two lines, and from a * in the second up to a blank one.
+    words = [line for _, line in lines]
+    skipped = [*words, ""].index("", 2) if words[1:2] == ["*"] else 2
+    for start in skipped, 0:
+        rest = [(number, line) for number, line in lines[start:] if line[:1] not in ("", "#")]
+        if rest and (count := re.fullmatch(r"(\d{1,9})(?![\d.]|\s+[-+.\d]).*", rest[0][1])):
+            check_promise(int(count[1]), (len(rest) - 1) // 2, "landmarks")
+            for (_, label), (number, place) in zip(
+                rest[1::2][: int(count[1])], rest[2::2], strict=False
+            ):
+                yield label, [as_number(cell, f"line {number}") for cell in place.split()[:3]]
+            return
+    raise InputError("not a Bosphorus landmark file: no line gives '<count> landmarks:'")
 
 
 def _with_subjects_sides(places: dict[str, Array]) -> dict[str, Array]:
@@ -152,24 +163,20 @@ def _slicer_json(text: str) -> Labelled:
                 yield label, list(signs * place)
 
 
-def _slicer_table(text: str) -> Labelled:
-    notes = {
-        name.lower(): value.strip(' \t,"')
-        for name, value in re.findall(r"# *(\w+) *= *([^\r\n]*)", text)
-    }
+def _slicer_fcsv(text: str) -> Labelled:
+    notes = {n.lower(): v.strip(' \t,"') for n, v in re.findall(r"# *(\w+) *= *([^\r\n]*)", text)}
     if "columns" not in notes:
         raise InputError("not a 3D Slicer .fcsv file: no '# columns =' line")
-    signs = _to_lps(notes.get("coordinatesystem", "RAS"))
-    columns = [name.strip() for name in notes["columns"].split(",")]
-    for line, cells in enumerate(csv.reader(text.splitlines()), 1):
-        if any(map(str.strip, cells)) and not cells[0].startswith("#"):
+    columns, rows = [name.strip() for name in notes["columns"].split(",")], []
+    for line, cells in split_rows(text, ","):
+        if any(cells) and not cells[0].startswith("#"):
             row = dict(zip(columns, cells, strict=False))
             if not {"label", *"xyz"} <= set(row):
                 raise InputError(f"line {line} has no label")
-            yield (
-                row["label"],
-                list(signs * [as_number(row[axis] or "nan", f"line {line}") for axis in "xyz"]),
-            )
+            # The header has no name for the status, which follows: 0 is undefined, and 3 missing.
+            row["defined"] = str(cells[14:15] not in (["0"], ["3"]))
+            rows.append((line, row | {"name": row["label"] or "-"}))
+    return _labelled(rows, "xyz", _to_lps(notes.get("coordinatesystem", "RAS")))
 
 
 def _to_lps(system: str) -> Array:
@@ -182,5 +189,5 @@ READERS: dict[str, Callable[[str], Labelled]] = {
     ".lm3": _bosphorus,
     ".pp": _meshlab,
     ".json": _slicer_json,
-    ".fcsv": _slicer_table,
+    ".fcsv": _slicer_fcsv,
 }

@@ -10,6 +10,7 @@ MOST_UNZIPPED_BYTES = 2**28  # an FRGC scan has 13 million
 MOST_NUMBERS = 2**27  # in a text file
 MOST_TABLE_BYTES, MOST_TABLE_ROWS = 2**27, 2_000_000  # manifests and lists of pairs
 MOST_NOTE_BYTES = 2**24  # landmarks, intrinsics and materials
+MOST_YAML_BYTES = 2**20
 MOST_NODES, MOST_MATERIALS = 50_000, 2000  # of a scene
 MOST_NESTING = 64  # of a scene's nodes, and of folders
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from numbers import Real
@@ -19,6 +20,7 @@ from face3dx.scans.units import Unit, as_unit
 
 NO_DEPTH = (0, 65535)
 NEAREST_FACE, FURTHEST_FACE = 100.0, 6000.0  # mm from a depth camera
+VERTEX_FIELDS = ("f0", "f1", "f2")  # of pyrealsense2's get_vertices()
 FEWEST_PIXELS = 1000  # from which a frame tells its scale
 
 
@@ -60,7 +62,7 @@ class Scan:
         unit: Unit | None = None,
         name: str | None = None,
     ) -> None:
-        given = as_numbers(_unmasked(points), "points", None)
+        given = as_levels(points, "points")
         if given.ndim not in (2, 3) or given.shape[-1] != 3:
             raise InputError(
                 f"points must have the shape (n, 3) or (rows, columns, 3), not {given.shape}"
@@ -114,7 +116,7 @@ class Scan:
         DepthScan
             With its own copy of the arrays, since cameras reuse their buffers.
         """
-        counts, camera = _as_levels(_unmasked(depth), "depth"), as_intrinsics(intrinsics)
+        counts, camera = as_levels(depth, "depth"), as_intrinsics(intrinsics)
         counts = counts[..., 0] if counts.shape[2:] == (1,) else counts
         if counts.dtype.itemsize == 1:
             raise InputError("an 8-bit picture has lost the distances. Pass the camera's depth.")
@@ -125,7 +127,7 @@ class Scan:
             raise InputError(f"time must be a number of seconds, not {time!r}")
         camera = camera.fitted_to(*counts.shape[::-1])
         camera = replace(camera, depth_scale=_scale_of(counts, depth_scale, camera.depth_scale))
-        image = None if color is None else _as_image(color, counts.shape).copy()
+        image = None if color is None else as_image(color, counts.shape)
         return DepthScan(counts.copy(), camera, image, None if time is None else float(time))
 
     def __repr__(self) -> str:
@@ -207,46 +209,48 @@ def is_measured(depth: Array) -> Array:
     return (depth > NO_DEPTH[0]) & (depth != NO_DEPTH[1]) & np.isfinite(depth)
 
 
-def _unmasked(values: ArrayLike) -> ArrayLike:
-    is_masked = isinstance(values, np.ndarray) and hasattr(values, "mask")
-    return np.ma.filled(np.ma.asarray(values, float), np.nan) if is_masked else values
-
-
-def _as_levels(values: ArrayLike, name: str) -> Array:
+def as_levels(values: ArrayLike, name: str) -> Array:
     """In their own type, except that half precision cannot hold the highest level, 65535."""
+    if isinstance(values, np.ndarray) and hasattr(values, "mask"):
+        values = np.ma.filled(np.ma.asarray(values, float), np.nan)
+    with suppress(TypeError, ValueError):
+        if (values := np.asarray(values)).dtype.names == VERTEX_FIELDS:
+            values = np.stack([values[field] for field in VERTEX_FIELDS], axis=-1)
     levels = as_numbers(values, name, None)
     return levels.astype(np.float32) if levels.dtype.type is np.float16 else levels
 
 
 def _scale_of(counts: Array, asked: float | None, cameras: float | None) -> float:
-    sample = counts[::4, ::4][is_measured(counts[::4, ::4])].astype(float)
-
-    def could_show_a_face(scale: float) -> bool:
-        # The background may be any distance away, and fill nearly all of the frame.
-        return np.mean((sample * scale > NEAREST_FACE) & (sample * scale < FURTHEST_FACE)) > 0.005
-
     scale = (cameras or 1.0) if asked is None else as_length(asked, "depth_scale")
-    if 16 * len(sample) >= FEWEST_PIXELS and not could_show_a_face(scale):
-        if asked is not None or counts.dtype.kind != "f" or not could_show_a_face(1000):
-            raise InputError(
-                f"at a depth scale of {scale:g} mm per count, the scene is"
-                f" {np.median(sample) * scale:.4g} mm away, where a face would have an impossible"
-                " size. Check --depth-scale."
-            )
-        return 1000.0
-    return scale
+    sample = counts[::4, ::4][is_measured(counts[::4, ::4])].astype(float)
+    for tried in (scale, 1000.0) if asked is None and counts.dtype.kind == "f" else (scale,):
+        # The background may be any distance away, and fill nearly all of the frame.
+        in_range = (sample * tried > NEAREST_FACE) & (sample * tried < FURTHEST_FACE)
+        if in_range.sum() > 0.005 * len(sample):
+            return tried
+    if 16 * len(sample) < FEWEST_PIXELS:
+        return scale
+    raise InputError(
+        f"at a depth scale of {scale:g} mm per count, the scene is {np.median(sample) * scale:.4g}"
+        " mm away, where a face would have an impossible size. Check --depth-scale."
+    )
 
 
-def _as_image(color: ArrayLike, shape: tuple[int, ...]) -> Array:
-    size = (image := _as_levels(color, "colors")).shape[:2]
-    if image.ndim > 1 and size[0] > shape[0] and is_same_view(size, shape):
-        return as_colors(image, size)
-    return as_colors(image, shape)
+def as_image(color: ArrayLike, shape: tuple[int, ...]) -> Array:
+    """A copy as RGB bytes, which shows the view of a grid of this shape."""
+    image = as_levels(color, "colors")
+    image = image[..., 0] if image.shape[2:] == (1,) else image
+    if image.ndim == 2 and image.itemsize > 1 and image.max(initial=0) > 255:
+        # Infrared fills only some of its 16 bits, but for glints. Dark is not black: "no colour".
+        bright = np.percentile(np.nan_to_num(image[::4, ::4]), 99.5, method="lower")
+        image = np.ceil(image * 255.0 / (2 ** max(8, int(bright).bit_length()) - 1)).clip(0, 255)
+    is_larger = image.ndim > 1 and len(image) > shape[0] and is_same_view(image.shape[:2], shape)
+    return as_colors(image, image.shape[:2] if is_larger else shape).copy()
 
 
 def as_colors(values: ArrayLike, shape: tuple[int, ...]) -> Array:
     """RGB bytes, from grey, RGB or RGBA values for each place of `shape`."""
-    colors = _as_levels(values, "colors")
+    colors = as_levels(values, "colors")
     if colors.shape == shape:
         colors = np.repeat(colors[..., None], 3, axis=-1)
     if colors.shape not in ((*shape, 3), (*shape, 4)):

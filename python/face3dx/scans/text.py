@@ -3,14 +3,15 @@
 import gzip
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from face3dx.arrays import Array
 from face3dx.errors import InputError
 from face3dx.files import PathLike, checked_file
-from face3dx.geometry import NumberRows, number_rows
-from face3dx.scans.limits import MOST_NUMBERS, MOST_UNZIPPED_BYTES
+from face3dx.geometry import number_rows
+from face3dx.scans.limits import MOST_NUMBERS, MOST_UNZIPPED_BYTES, check_limit
 
 
 def decode(content: bytes) -> str:
@@ -32,7 +33,8 @@ def plain_bytes(text: str) -> bytes:
     """UTF-8 with LF line ends, and with the signs that word processors replace put back."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.replace("−", "-").replace("\xa0", " ").rstrip("\x1a").encode()
+    text = text.replace("−", "-").replace("\xa0", " ").replace("\u202f", " ")
+    return text.rstrip("\x1a").encode()
 
 
 def read_unzipped(path: Path) -> bytes:
@@ -40,15 +42,10 @@ def read_unzipped(path: Path) -> bytes:
     with path.open("rb") as file:
         if not file.peek(2).startswith(b"\x1f\x8b"):
             return file.read()
-        pieces, size = [], 0
-        with gzip.open(file) as stream:
-            while piece := stream.read(2**20):
-                pieces.append(piece)
-                if (size := size + len(piece)) > MOST_UNZIPPED_BYTES:
-                    raise InputError(
-                        f"unpacks to over the limit of {MOST_UNZIPPED_BYTES >> 20} MiB"
-                    )
-    return b"".join(pieces)
+        content = gzip.GzipFile(fileobj=file).read(MOST_UNZIPPED_BYTES + 1)
+    if len(content) > MOST_UNZIPPED_BYTES:
+        raise InputError(f"unpacks to over the limit of {MOST_UNZIPPED_BYTES >> 20} MiB")
+    return content
 
 
 def line_at(text: bytes, offset: int) -> int:
@@ -58,29 +55,19 @@ def line_at(text: bytes, offset: int) -> int:
 class Numbers:
     """All the numbers of `text[start:end]`, which must hold nothing else. See `number_rows`."""
 
-    def __init__(
-        self,
-        text: bytes,
-        start: int = 0,
-        end: int | None = None,
-        delimiter: str = " ",
-        keyword: str = "",
-    ) -> None:
-        self._text, self._start, self._syntax = text, start, (delimiter, keyword)
-        self._part = memoryview(text)[start:end]
-        self.values, self.lengths, read = self._read(MOST_NUMBERS)
-        if len(self.values) == MOST_NUMBERS:
-            raise InputError(f"holds over the limit of {MOST_NUMBERS:,} numbers")
-        if read < len(self._part):
-            rest = bytes(self._part[read : read + 30]).decode(errors="replace")
-            word = re.split(rf"[ \t\r\n{re.escape(delimiter)}]", rest)[0]
-            raise InputError(f"line {line_at(text, start + read)}: {word!r} is not a number")
-
-    def _read(self, most: int) -> NumberRows:
-        return number_rows(self._part, most, *self._syntax)
+    def __init__(self, text: bytes, start: int = 0, end: int | None = None, **syntax: Any) -> None:
+        part, self._text = memoryview(text)[start:end], text
+        self.values, self.lengths, self.starts, read = number_rows(part, MOST_NUMBERS, **syntax)
+        self.starts += start
+        if read < len(part):
+            check_limit(len(self.values) + 2, MOST_NUMBERS, "or more numbers")
+            rest = bytes(part[read : read + 30]).decode(errors="replace")
+            word = re.split(rf"[\s{syntax.get('delimiter', '')}]", rest)[0]
+            fault = "is cut short" if rest in ("-", "+") else "is not a number"
+            raise InputError(f"line {line_at(text, start + read)}: {word!r} {fault}")
 
     def line_of(self, row: int) -> int:
-        return line_at(self._text, self._start + self._read(int(self.lengths[:row].sum())).end)
+        return line_at(self._text, self.starts[row])
 
     def table(self, least: int = 3, stop: int | None = None) -> Array:
         """The rows before `stop`, which must be equally long."""

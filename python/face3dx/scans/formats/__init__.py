@@ -3,16 +3,18 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from face3dx.scans.formats.meshes import read_gltf, read_off, read_stl
+from face3dx.scans.formats.depth_images import DEPTH_SUFFIXES, read_depth_image
+from face3dx.scans.formats.gltf import read_gltf
 from face3dx.scans.formats.npy import read_npy
 from face3dx.scans.formats.obj import read_obj
+from face3dx.scans.formats.off import read_off
 from face3dx.scans.formats.options import Options
 from face3dx.scans.formats.pcd import read_pcd
 from face3dx.scans.formats.ply import read_ply
 from face3dx.scans.formats.point_tables import read_point_table
-from face3dx.scans.formats.range_images import read_abs, read_bnt, read_depth_image
+from face3dx.scans.formats.range_images import read_abs, read_bnt
+from face3dx.scans.formats.stl import read_stl
 from face3dx.scans.formats.vrml import read_vrml
-from face3dx.scans.images import DEPTH_SUFFIXES
 from face3dx.scans.scan import Scan
 
 __all__ = ["READERS", "Options", "suffix_of"]

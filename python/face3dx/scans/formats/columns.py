@@ -16,22 +16,27 @@ COLOR_NAMES = (
 
 
 def by_name(columns: Mapping[str, Array]) -> tuple[Array, Array | None]:
-    if not {*"xyz"} <= columns.keys():
+    if not {*"xyz"} <= columns.keys() or len({columns[axis].shape for axis in "xyz"}) > 1:
         raise InputError("its points lack one of x, y and z")
-    points = np.stack([columns[axis] for axis in "xyz"], axis=-1, dtype=np.float64)
+    return np.stack([columns[a] for a in "xyz"], axis=-1, dtype=np.float64), colors_in(columns)
+
+
+def colors_in(columns: Mapping[str, Array]) -> Array | None:
     for names in COLOR_NAMES:
         if set(names) <= columns.keys():
-            return points, np.stack([columns[name] for name in names], axis=-1)
+            return np.stack([columns[name] for name in names], axis=-1)
     packed = columns.get("rgb", columns.get("rgba"))
     if packed is not None and packed.itemsize == 4:  # PCL's bytes: blue, green, red, alpha
         words = np.ascontiguousarray(packed, packed.dtype.newbyteorder("<"))
-        return points, words.view(np.uint8).reshape(*packed.shape, 4)[..., 2::-1]
-    return points, None
+        return words.view(np.uint8).reshape(*packed.shape, 4)[..., 2::-1]
+    return None
 
 
 def by_content(table: Array) -> tuple[Array, Array | None]:
     """x, y and z come first, or after a row number. Normals, intensity and alpha are left."""
-    if table.shape[1] > 3 and len(table) > 3 and (np.diff(table[:, 0]) == 1).all():
+    if 3 <= (filled := ~np.isnan(table).all(axis=0)).sum() < len(filled):
+        table = table[:, filled]  # a sheet may start further right than column A
+    if table.shape[1] > 3 and len(table) > 3 and is_counting(table[:, 0]):
         table = table[:, 1:]
     sample = table[:: len(table) // 1000 + 1]
     sample = sample[np.isfinite(sample).all(axis=1)]
@@ -48,6 +53,10 @@ def by_content(table: Array) -> tuple[Array, Array | None]:
     # Beside intensity or alpha, the three channels are those that go together most closely.
     start = min(colors, key=lambda start: _discord(sample[:, start : start + 3]))
     return table[:, :3], table[:, start : start + 3]
+
+
+def is_counting(values: Array) -> bool:
+    return bool((np.diff(values) == 1).all())
 
 
 def _are_normals(values: Array) -> bool:

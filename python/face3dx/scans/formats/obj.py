@@ -1,4 +1,4 @@
-"""Wavefront OBJ. A dense mesh goes past trimesh, which needs ten times a text's size in memory."""
+"""Wavefront OBJ, and the diffuse maps of its material libraries."""
 
 import re
 from collections.abc import Iterator
@@ -7,114 +7,112 @@ from pathlib import Path
 import numpy as np
 
 from face3dx.arrays import Array
-from face3dx.errors import InputError
-from face3dx.scans.formats.meshes import load_surfaces
 from face3dx.scans.formats.options import Options
-from face3dx.scans.formats.surfaces import (
-    DENSE,
-    NO_TRIANGLES,
-    Surface,
-    check_indices,
-    look_up,
-    scan_of,
+from face3dx.scans.formats.surfaces import DENSE, NO_TRIANGLES, Surface, fans, scan_of
+from face3dx.scans.formats.textures import Texture, Textures
+from face3dx.scans.limits import (
+    MOST_MATERIALS,
+    MOST_NOTE_BYTES,
+    MOST_SCAN_BYTES,
+    MOST_TRIANGLES,
+    check_limit,
 )
-from face3dx.scans.formats.textures import Textures
-from face3dx.scans.limits import MOST_MATERIALS, MOST_POINTS, MOST_SCAN_BYTES, check_limit
-from face3dx.scans.scan import Scan, as_colors
+from face3dx.scans.scan import Scan
 from face3dx.scans.text import Numbers, plain_bytes, read_text
 
-PIECE = 2**25  # bytes of faces at a time
+PIECE = 2**18  # bytes of faces at a time, whose numbers then fit the cache
+MAP_OPTION = re.compile(
+    r"(?<!\S)-(?:([ost]|mm)((?:\s+[-+]?\.?\d+\.?\d*(?:e[-+]?\d+)?(?!\S)){1,3})"
+    r"|(clamp|blend[uv]|bm|boost|cc|imfchan|texres|type|colorspace)\s+(\S+))"
+)
 
 
 def read_obj(path: Path, options: Options) -> Scan:
-    text = _tidy(plain_bytes(read_text(path, MOST_SCAN_BYTES)))
-    check_limit(text.count(b"\nv "), MOST_POINTS, "points")
-    table, textures = Numbers(text, keyword="v").table(), Textures(path, options)
-    colors = table[:, 3:6].copy() if table.shape[1] >= 6 else None
-    check_limit(len(set(re.findall(rb"\nusemtl .*", text))), MOST_MATERIALS, "materials")
-    if len(table) <= DENSE and 0 < text.count(b"\nf ") <= 4 * DENSE:
-        if colors is not None and not _has_texture(text, textures, options):
-            text = re.sub(rb"\nvt .*|\nusemtl .*|/\S*", b"", text)  # or trimesh drops the colours
-        return scan_of(_checked(load_surfaces(text, "obj", textures)), options)
-    if options.color is not False and _has_texture(text, textures, options):
-        colors = _texture_at_vertices(text, len(table), textures, options.image())
-        options = Options(None, None, None, options.unit)
-    return scan_of([Surface(table[:, :3], NO_TRIANGLES, colors)], options)
+    return scan_of([_surface(path, Textures(path, options))], options)
 
 
-def _tidy(text: bytes) -> bytes:
-    """trimesh passes over lines with an indent or tabs, and misreads relative indices."""
-    text = re.sub(rb"\n +", b"\n", text.replace(b"\t", b" ").replace(b"\\\n", b" "))
-    text = re.sub(rb"#(?<!\S#).*", b"", text).lstrip(b" ")
-    if not re.search(rb"\nf +-", text):
-        return text
-    counts, lines = {b"v": 0, b"vt": 0, b"vn": 0}, text.split(b"\n")
-    for number, line in enumerate(lines):
-        keyword, *corners = line.split() or [b""]
-        if keyword in counts:
-            counts[keyword] += 1
-        elif keyword == b"f":
-            lines[number] = b" ".join([b"f", *(_absolute(c, counts) for c in corners)])
-    return b"\n".join(lines)
-
-
-def _absolute(corner: bytes, counts: dict[bytes, int]) -> bytes:
-    return b"/".join(
-        b"%d" % (count + 1 + int(index)) if index.startswith(b"-") else index
-        for index, count in zip(corner.split(b"/"), counts.values(), strict=False)
+def _surface(path: Path, textures: Textures) -> Surface:
+    text = plain_bytes(read_text(path, MOST_SCAN_BYTES))
+    text = text.replace(b"\\\n", b" ") if b"\\" in text else text
+    vertices, uv = Numbers(text, keyword="v"), Numbers(text, keyword="vt")
+    table = vertices.table()
+    surface = Surface(table[:, :3], NO_TRIANGLES, table[:, 3:6] if table.shape[1] > 5 else None)
+    changes = {0: ""} | dict(_statements(text, b"usemtl"))
+    places = {name: place for place, name in enumerate(dict.fromkeys(changes.values()))}
+    check_limit(len(places), MOST_MATERIALS, "materials")
+    if len(uv.lengths):
+        maps = dict(_diffuse_maps(text, textures))
+        surface.textures = [_texture(maps.get(name, ""), textures) for name in places]
+    if len(table) > DENSE and not any(surface.textures):
+        return surface
+    corners, lines = map(
+        np.concatenate, zip(*_faces(text, vertices.starts, uv.starts), strict=True)
     )
+    surface.triangles = corners[..., 0]
+    if any(surface.textures) and len(corners):
+        materials = np.array([places[name] for name in changes.values()], np.int16)
+        surface.materials = materials[np.searchsorted(list(changes), lines, "right") - 1]
+        if (bare := corners[..., 1] == -1).any():
+            surface.materials[bare.any(axis=1)], corners[bare, 1] = -1, 0
+        surface.uv, surface.uv_corners = uv.table(1), corners[..., 1]
+    return surface
 
 
-def _checked(surfaces: Iterator[Surface]) -> Iterator[Surface]:
-    try:
-        yield from surfaces
-    except IndexError:
-        raise InputError("a polygon refers to a vertex that is not there") from None
+def _faces(text: bytes, *lists: Array) -> Iterator[tuple[Array, Array]]:
+    """Each corner's vertex and texture point, or -1, and where each triangle's line starts."""
+    start = count = 0
+    while start <= len(text):
+        end = text.find(b"\n", start + PIECE) % (len(text) + 1)
+        rows = Numbers(text, start, end, delimiter="/", keyword="f", cells_per_word=2)
+        indices, sizes = rows.values.reshape(-1, 2), rows.lengths // 2
+        if (backwards := indices < 0).any():  # these count from the face's own line
+            above = np.column_stack([starts.searchsorted(rows.starts) for starts in lists])
+            indices += backwards * (above.repeat(sizes, axis=0) + 1)
+        corners, polygons = fans(np.cumsum(sizes) - sizes, sizes)
+        check_limit(count := count + len(corners), MOST_TRIANGLES, "triangles")
+        indices = np.fmin(np.fmax(indices, 0), 2**30).astype(np.int32) - 1
+        yield indices.take(corners, axis=0), rows.starts.astype(np.int32)[polygons]
+        start = end + 1
 
 
-def _texture_names(text: bytes, textures: Textures) -> dict[str, str]:
-    """By material."""
-    library = re.search(rb"mtllib (.*)", text)
-    if not (library and textures.wanted and textures.find(library[1].decode())):
-        return {}
-    names, material = {}, ""
-    for line in textures.get(library[1].decode()).decode(errors="replace").splitlines():
-        keyword, *rest = line.split(maxsplit=1) or [""]
-        if keyword.lower() == "newmtl":
-            material = "".join(rest).strip()
-        elif keyword.lower() == "map_kd":
-            names[material] = "".join(rest)
-    return names
+def _statements(text: bytes, keyword: bytes) -> Iterator[tuple[int, str]]:
+    """The end of each such line, and its argument. Numbers have no l, which is quick to find."""
+    end = 0
+    while (at := text.find(b"l", end)) >= 0:
+        start, end = text.rfind(b"\n", 0, at) + 1, text.find(b"\n", at) % (len(text) + 1)
+        first, *rest = text[start:end].partition(b" #")[0].strip().split(maxsplit=1) or [b""]
+        if first == keyword:
+            yield end, b"".join(rest).decode()
 
 
-def _has_texture(text: bytes, textures: Textures, options: Options) -> bool:
-    names = _texture_names(text, textures).values()
-    return b"\nvt " in text and bool(options.color or any(map(textures.find, names)))
+def _diffuse_maps(text: bytes, textures: Textures) -> Iterator[tuple[str, str]]:
+    """By material. A line names one library, with spaces in its name, or several."""
+    lines = {line: None for _, line in _statements(text, b"mtllib")}
+    names = [name for line in lines for name in dict.fromkeys([line, *line.split()])]
+    check_limit(len(names), MOST_MATERIALS, "material libraries")
+    material = ""
+    for library in dict.fromkeys(filter(None, map(textures.find, names))):
+        content = read_text(library, MOST_NOTE_BYTES) if library.stat().st_size else ""
+        for line in plain_bytes(content).decode().splitlines():
+            keyword, *rest = line.partition(" #")[0].strip().split(maxsplit=1) or [""]
+            if keyword.lower() == "newmtl":
+                material = "".join(rest)
+            elif keyword.lower() == "map_kd":
+                yield material, "".join(rest)
 
 
-def _texture_at_vertices(text: bytes, count: int, textures: Textures, named: Array | None) -> Array:
-    """Each vertex takes the colour of one of the corners that meet there."""
-    names, uv = _texture_names(text, textures), Numbers(text, keyword="vt").table(2)
-    colors = np.zeros((count, 3), np.uint8)
-    for material, start, end in _pieces(text):
-        texture = named
-        if texture is None and material in names:
-            texture = textures.named(names[material])
-        corner = re.compile(rb"\nf +(\d+/\d\S*)").search(text, start, end)
-        if texture is not None and corner:
-            faces = Numbers(text, start, end, "/", "f").values - 1
-            vertices, places = faces.reshape(-1, corner[1].count(b"/") + 1).T[:2]
-            vertices, first = np.unique(check_indices(vertices, count), return_index=True)
-            places = check_indices(places[first], len(uv), "texture point")
-            colors[vertices] = as_colors(look_up(texture, uv[places]), vertices.shape)
-    return colors
+def _texture(statement: str, textures: Textures) -> Texture | None:
+    given = {
+        a or b: (numbers + word).split() for a, numbers, b, word in MAP_OPTION.findall(statement)
+    }
 
+    def pair(option: str, *default: float) -> tuple[float, ...]:
+        numbers = [*map(float, given.get(option, ()))]
+        return (*numbers, *default[len(numbers) :])[:2]
 
-def _pieces(text: bytes) -> Iterator[tuple[str, int, int]]:
-    """Runs of whole lines that share a material."""
-    changes = [(use.end(), use[1].strip().decode()) for use in re.finditer(rb"\nusemtl (.*)", text)]
-    ends = [start for start, _ in changes] + [len(text)]
-    for (start, material), last in zip([(0, ""), *changes], ends, strict=True):
-        while start < last:
-            end = text.find(b"\n", start + PIECE, last)
-            yield material, start, (start := last if end < 0 else end)
+    return textures.named(
+        MAP_OPTION.sub("", statement).strip(),
+        transform=np.column_stack([np.diag(pair("s", 1, 1)), pair("o", 0, 0)]),
+        wraps=("clamp" if given.get("clamp") == ["on"] else "repeat",) * 2,
+        base_and_gain=pair("mm", 0, 1),
+    )

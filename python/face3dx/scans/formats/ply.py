@@ -1,54 +1,48 @@
-"""PLY. trimesh reads meshes with a texture or a colour for each face.
-
-The rest are tables, and are read as such: trimesh refuses binary files that mix triangles and
-quads, reads text that was cut short as far as it goes, and takes half a second to import.
-"""
+"""PLY. A text file's numbers are read as a binary one's are, with every type a double."""
 
 import re
+import struct
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from face3dx.arrays import Array
 from face3dx.errors import InputError, log
-from face3dx.scans.formats.columns import by_name
-from face3dx.scans.formats.meshes import load_surfaces
+from face3dx.scans.formats.columns import by_name, colors_in
 from face3dx.scans.formats.options import Options
-from face3dx.scans.formats.surfaces import (
-    DENSE,
-    NO_TRIANGLES,
-    Surface,
-    fans,
-    scan_of,
-    triangles_in,
+from face3dx.scans.formats.surfaces import DENSE, NO_TRIANGLES, Surface, fans, scan_of
+from face3dx.scans.formats.textures import Texture, Textures
+from face3dx.scans.limits import (
+    MOST_MATERIALS,
+    MOST_POINTS,
+    MOST_TRIANGLES,
+    check_limit,
+    check_promise,
 )
-from face3dx.scans.formats.textures import Textures
-from face3dx.scans.limits import MOST_POINTS, MOST_TRIANGLES, check_limit, check_promise
 from face3dx.scans.scan import Scan
 from face3dx.scans.text import Numbers, decode, plain_bytes
 
 LONGEST_HEADER = 2**20
-BYTE_ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
+BYTE_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
 # PLY's other names for its types are NumPy's too.
 TYPES = {"char": "i1", "uchar": "u1", "int": "i4", "uint": "u4", "float": "f4"}
+UV_NAMES = (("s", "t"), ("u", "v"), ("texture_u", "texture_v"), ("texture_s", "texture_t"))
+
+
+# Each property's type or, for a list, the types of its length and of its items.
+Types = dict[str, list[np.dtype]]
 
 
 @dataclass
 class Element:
     name: str
     count: int
-    # Each property's type or, for a list, the types of its length and of its items.
-    types: dict[str, list[np.dtype]] = field(default_factory=dict)
-
-    @property
-    def is_table(self) -> bool:
-        return all(len(types) == 1 for types in self.types.values())
-
-    @property
-    def row(self) -> np.dtype:
-        """With each list as its length alone."""
-        return np.dtype([(name, types[0]) for name, types in self.types.items()])
+    types: Types = field(default_factory=dict)
+    # Once read: each property's values, with a list's end to end, and the lists' lengths.
+    columns: dict[str, Array] = field(default_factory=dict)
+    lengths: dict[str, Array] = field(default_factory=dict)
 
 
 def read_ply(path: Path, options: Options) -> Scan:
@@ -56,56 +50,55 @@ def read_ply(path: Path, options: Options) -> Scan:
     start = content[:4096].replace(b"\0", b"")
     if not re.match(rb"[\s\x80-\xff]*ply\s", start, re.IGNORECASE):
         raise InputError("not a PLY file, which starts with ply")
-    if is_text := bool(re.search(rb"[\r\n] *format\s+ascii", start)):
+    if is_text := bool(re.search(rb"[\r\n]\s*format\s+ascii", start)):
         content = plain_bytes(decode(content))
-    elements, names, end = _header(content)
-    vertex, face = ({e.name: e for e in elements}.get(name) for name in ("vertex", "face"))
-    if not (vertex and vertex.count):
+    elements, images, end = _header(content)
+    vertex, face = ({e.name: e for e in elements}.get(n, Element(n, 0)) for n in ("vertex", "face"))
+    if not vertex.count:
         raise InputError("holds no points")
     check_limit(vertex.count, MOST_POINTS, "points")
-    check_limit(face.count if face else 0, MOST_TRIANGLES, "triangles")
-    _check_size(content, end, elements, is_text)
-
-    textures, faces = Textures(path, options), face if face and face.count else None
-    if textures.wanted and len(names) > 1:  # trimesh would lay the last one on every face
-        log.warning(
-            "%s: its %d textures were left out. As OBJ or GLB it keeps them", path, len(names)
-        )
-        textures.wanted = False
-    has_texture = options.color or (textures.wanted and names and textures.find(names[0]))
-    is_plain = not faces or (
-        elements[elements.index(vertex) + 1 :][:1] == [faces]
-        and len(next(iter(faces.types.values()), ())) == 2
-        and not has_texture
-        and "red" not in faces.types.keys() - vertex.types.keys()
-    )
-    if not (is_plain and elements[0] is vertex and vertex.is_table):
-        return _through_trimesh(content, textures, options, vertex.count)
-    read = _text_body if is_text else _binary_body
-    columns, triangles = read(content, end, vertex, faces)
-    points, colors = by_name(columns)
-    return scan_of([Surface(points, triangles, colors)], options)
-
-
-def _check_size(content: bytes, start: int, elements: list[Element], is_text: bool) -> None:
+    check_limit(face.count, MOST_TRIANGLES, "triangles")
+    check_limit(len(images), MOST_MATERIALS, "textures")
     if is_text:
-        check_promise(sum(e.count for e in elements), content.count(b"\n", start) + 1, "rows")
-        return
-    end = start + sum(element.count * element.row.itemsize for element in elements)
-    check_promise(end, len(content), "bytes")
-    # A transfer in text mode adds bytes here and there, and so shifts every later number.
-    if all(e.is_table or not e.count for e in elements) and content[end:].strip(b"\0\r\n\x1a "):
-        raise InputError("is longer than its header says")
+        _read_text(Numbers(content, end), elements)
+    else:
+        for element in elements:
+            end = _read(content, end, element, element.types)
+        # A transfer in text mode adds bytes here and there, and so shifts every later number.
+        if not face.count and content[end:].strip(b"\0\r\n\x1a "):
+            raise InputError("is longer than its header says")
+    textures = Textures(path, options)
+    if len(images) > 1 and "texnumber" not in face.columns and textures.wanted:
+        log.warning("%s: its faces do not say which of %d textures they have", path, len(images))
+        images = []
+    return scan_of([_surface(vertex, face, [textures.named(i) for i in images or [""]])], options)
 
 
-def _through_trimesh(content: bytes, textures: Textures, options: Options, count: int) -> Scan:
-    try:
-        # Splitting the seams of a dense mesh takes gigabytes, and changes only a few colours.
-        return scan_of(load_surfaces(content, "ply", textures, fix_texture=count <= DENSE), options)
-    except ValueError as error:
-        if "unexpected length" not in str(error):
-            raise
-        raise InputError("is cut short, or mixes triangles and quads under a texture") from None
+def _surface(vertex: Element, face: Element, textures: list[Texture | None]) -> Surface:
+    points, colors = by_name(vertex.columns)
+    surface = Surface(points, NO_TRIANGLES, colors, textures=textures)
+    for names in UV_NAMES:
+        if set(names) <= vertex.columns.keys():
+            surface.uv = np.column_stack([vertex.columns[name] for name in names])
+    indices = next((name for name in face.lengths if name != "texcoord"), "")
+    is_painted = any(textures) or (colors is None and "red" in face.columns)
+    if not indices or (vertex.count > DENSE and not is_painted):
+        return surface
+    sizes, uv_sizes = face.lengths[indices], face.lengths.get("texcoord")
+    corners, polygons = fans(np.cumsum(sizes) - sizes, sizes)
+    surface.triangles = face.columns[indices].ravel()[corners]
+    if colors is None and (face_colors := colors_in(face.columns)) is not None:
+        surface.colors, surface.color_corners = face_colors, polygons[:, None].repeat(3, axis=1)
+    if uv_sizes is not None and any(textures):
+        is_mapped = uv_sizes == 2 * sizes  # a face may have none
+        uv = np.zeros((sizes.sum(), 2), np.float32)
+        uv[is_mapped.repeat(sizes)] = (
+            face.columns["texcoord"].ravel()[is_mapped.repeat(uv_sizes)].reshape(-1, 2)
+        )
+        numbers = face.columns.get("texnumber", 0) if len(textures) > 1 else 0
+        surface.uv, surface.uv_corners = uv, corners
+        surface.materials = np.where(is_mapped, numbers, -1).astype(np.int32)[polygons]
+    return surface
 
 
 def _header(content: bytes) -> tuple[list[Element], list[str], int]:
@@ -129,10 +122,10 @@ def _header(content: bytes) -> tuple[list[Element], list[str], int]:
                 case ["element" | "property", *_]:
                     raise ValueError(line)
                 case ["comment", note, *_] if note.lower() == "texturefile":
-                    textures.append(line.partition(note)[2])
+                    textures.append(line.partition(note)[2].strip())
         except LookupError, OverflowError, TypeError, ValueError:
             raise InputError(f"line {number} of its header is wrong: {line[:60]!r}") from None
-    return elements, textures, end.end()
+    return [element for element in elements if element.count and element.types], textures, end.end()
 
 
 def _number_type(order: str, name: str) -> np.dtype:
@@ -141,56 +134,73 @@ def _number_type(order: str, name: str) -> np.dtype:
     return np.dtype(order + np.dtype(TYPES.get(name, name)).str[1:])
 
 
-def _text_body(
-    text: bytes, start: int, vertex: Element, face: Element | None
-) -> tuple[dict[str, Array], Array]:
-    rows = Numbers(text, start)
-    check_promise(vertex.count + (face.count if face else 0), len(rows.lengths), "rows")
-    table = rows.table(len(vertex.types), stop=vertex.count)
-    if table.shape[1] > len(vertex.types):
-        raise InputError("its vertices have more numbers than its header has properties")
-    columns = {
-        name: column.astype(types[0]) if types[0].kind != "f" else column
-        for (name, types), column in zip(vertex.types.items(), table.T, strict=True)
-    }
-    if not face or vertex.count > DENSE:
-        return columns, NO_TRIANGLES
-    return columns, triangles_in(rows, vertex.count, face.count)
+def _read_text(rows: Numbers, elements: list[Element]) -> None:
+    """A row may run over several lines, so a lost or added number shows only in the total."""
+    body, end = rows.values.view(np.uint8).data, 0
+    for element in elements:
+        doubles = {name: [np.dtype(float)] * len(types) for name, types in element.types.items()}
+        end = _read(body, end, element, doubles)
+        for name, types in element.types.items():
+            if types[-1].kind != "f":
+                element.columns[name] = element.columns[name].astype(types[-1])
+    if end < len(body) and rows.lengths[: sum(e.count for e in elements)].sum() != end // 8:
+        raise InputError("holds more numbers than its header says")
 
 
-def _binary_body(
-    content: bytes, start: int, vertex: Element, face: Element | None
-) -> tuple[dict[str, Array], Array]:
-    table = np.frombuffer(content, vertex.row, vertex.count, start)
-    columns = {name: table[name] for name in vertex.types}
-    if not face:
-        return columns, NO_TRIANGLES
-    body = memoryview(content)[start + table.nbytes :]
-    (length, index), *others = face.types.values()
-    if all(len(types) == 1 for types in others):
-        triangle = np.dtype([("n", length), ("corners", index, 3), *(("", t[0]) for t in others)])
-        check_promise(face.count, len(body) // triangle.itemsize, "faces")
-        faces = np.frombuffer(body, triangle, face.count)
-        if (faces["n"] == 3).all():
-            return columns, faces["corners"] if vertex.count <= DENSE else NO_TRIANGLES
-    return columns, _mixed_polygons(body, face) if vertex.count <= DENSE else NO_TRIANGLES
+def _read(body: bytes | memoryview, start: int, element: Element, types: Types) -> int:
+    """Fills the element in, and returns its end."""
+    least = sum(kinds[0].itemsize for kinds in types.values())
+    check_promise(element.count, (len(body) - start) // least, f"rows of {element.name}")
+    first, end = _walk(body, start, 1, types)
+    if start + element.count * (end - start) <= len(body):  # nearly always, all rows are alike
+        fields: list[Any] = []
+        for name, kinds in types.items():
+            fields += [(f"{name} length", kinds[0])] * (len(kinds) - 1)
+            fields += [(name, kinds[-1], tuple(first.get(name, ())))]
+        table = np.frombuffer(body, fields, element.count, start)
+        if all((table[f"{name} length"] == lengths[0]).all() for name, lengths in first.items()):
+            element.columns = {name: table[name] for name in types}
+            element.lengths = {name: np.broadcast_to(n, element.count) for name, n in first.items()}
+            return start + table.nbytes
+    element.lengths, end = _walk(body, start, element.count, types)
+    # With each row's lengths known, every byte can be marked with the property that it is part of.
+    widths = [
+        width
+        for name, kinds in types.items()
+        for width in (
+            kinds[0].itemsize * (len(kinds) - 1),
+            kinds[-1].itemsize * element.lengths.get(name, 1),
+        )
+    ]
+    marks = np.tile(np.arange(len(widths), dtype=np.uint16), element.count)
+    marks = marks.repeat(np.column_stack(np.broadcast_arrays(*widths)).ravel())
+    content = np.frombuffer(body, np.uint8, end - start, start)
+    for place, (name, kinds) in enumerate(types.items()):
+        element.columns[name] = content[marks == 2 * place + 1].view(kinds[-1])
+    return end
 
 
-def _mixed_polygons(body: memoryview, face: Element) -> Array:
-    """Where rows differ in length, each must be read to find the next."""
-    lists = [(types[0].itemsize, types[1:]) for types in face.types.values()]
-    length, index = next(iter(face.types.values()))
-    is_big = length.str[0] == ">"
-    corners, sizes, at = bytearray(), [], 0
-    for done in range(face.count):
-        for number, (width, item) in enumerate(lists):
-            size = (
-                int.from_bytes(body[at : at + width], "big" if is_big else "little") if item else 0
+def _walk(
+    body: bytes | memoryview, at: int, rows: int, types: Types
+) -> tuple[dict[str, Array], int]:
+    """The lengths of the lists, and the end. Each length must be read to find the next."""
+    lists, skipped = [], 0
+    lengths: dict[str, list[int]] = {}
+    for name, (first, *item) in types.items():
+        if item:
+            unpack = struct.Struct(first.str[0].replace("|", "<") + first.char).unpack_from
+            lists.append(
+                (skipped, unpack, first.itemsize, item[0].itemsize, lengths.setdefault(name, []))
             )
-            start, at = at + width, at + width + (size * item[0].itemsize if item else 0)
-            if not number:
-                corners += body[start:at]
-                sizes.append(size)
-        if at > len(body):
-            check_promise(face.count, done, "faces")
-    return np.frombuffer(corners, index)[fans(np.cumsum(sizes) - sizes, np.array(sizes))]
+        skipped = 0 if item else skipped + first.itemsize
+    try:
+        for _ in range(rows):
+            for before, unpack, width, item_width, found in lists:
+                found.append(length := int(unpack(body, at + before)[0]))
+                at += before + width + abs(length) * item_width
+            at += skipped
+    except OverflowError, ValueError, struct.error:
+        at = len(body) + 1
+    if at > len(body) or any(min(found) < 0 for found in lengths.values()):
+        raise InputError("is cut short, or one of its lists has a wrong length")
+    return {name: np.array(found) for name, found in lengths.items()}, at

@@ -1,4 +1,4 @@
-"""One point a row: XYZ, TXT, CSV and PTS."""
+"""One point a row: XYZ, TXT, CSV and PTS. A grid of numbers is a depth frame."""
 
 import re
 from pathlib import Path
@@ -7,148 +7,111 @@ import numpy as np
 
 from face3dx.arrays import Array
 from face3dx.errors import InputError
-from face3dx.geometry import number_rows
-from face3dx.scans.formats.columns import COLOR_NAMES, by_content, by_name
+from face3dx.scans.formats.columns import COLOR_NAMES, by_content, by_name, is_counting
+from face3dx.scans.formats.depth_images import depth_scan, is_frame
 from face3dx.scans.formats.options import Options
-from face3dx.scans.limits import (
-    MOST_POINTS,
-    MOST_SCAN_BYTES,
-    MOST_TABLE_ROWS,
-    check_limit,
-    check_promise,
-)
+from face3dx.scans.limits import MOST_POINTS, MOST_SCAN_BYTES, check_limit, check_promise
 from face3dx.scans.scan import Scan
-from face3dx.scans.tables import (
-    HEADER_WITHIN,
-    MOST_COLUMNS,
-    NoHeader,
-    as_column,
-    as_number,
-    check_decimal_marks,
-    rows_of,
-)
-from face3dx.scans.text import Numbers, line_at, plain_bytes, read_text
+from face3dx.scans.tables import HEADER_WITHIN, as_column, check_decimal_marks, split_rows
+from face3dx.scans.text import Numbers, plain_bytes, read_text
 
 SAMPLE = 2**16  # bytes, which tell a table's layout
+# Three cells that start as numbers do, so that a row with a flaw is not taken for a title.
+POINT_ROW = re.compile(rb'(?i)(?:[\s,;|"]*+(?<![^\s,;|"])[-+]?(?:\.?\d|nan?\b|inf)[^\s,;|"]*+){3}')
 COUNT = rb"[ \t\"]*+(\d{1,12})[ \t\",;]*+(?=\n|\Z)"
 # Lines that hold no point: a count in PTS, a comment, or words such as a header that comes again.
-REMARKS = re.compile(rb"\n(?:" + COUNT + rb"|[ \t]*+(?://|%).*|[^\d\n]*+(?=\n|\Z))")
-QUOTED_COMMA = re.compile(rb'("[-+]?\d+),(?=[-+.\dEe]+")')  # a spreadsheet's decimal comma
+REMARKS = re.compile(rb"\n(?:" + COUNT + rb"|[ \t]*+(?://|%|#).*|[^\d\n]*+(?=\n|\Z))")
+GROUPED = re.compile(rb"(?<![\d.])\d{1,3}(?: \d{3})++(?!\d)")  # thousands, parted by spaces
+QUOTED_COMMA = re.compile(rb'("[-+]?[\d ]+),(?=[-+.\dEe]+")')  # a spreadsheet's decimal comma
 
 
 def read_point_table(path: Path, options: Options) -> Scan:
+    table, names = read_numbers(path)
+    if not names and is_frame(table):
+        return depth_scan(path, table, options)
     if options.color:
         raise InputError("a colour image cannot be laid on a table of points")
+    if not names:
+        return Scan(*by_content(table), unit=options.unit)
+    # R writes no name over its row numbers.
+    first = int(table.shape[1] == len(names) + 1 and is_counting(table[:, 0]))
+    if not np.isnan(table[:, first + len(names) :]).all():
+        raise InputError(
+            "its rows have more numbers than the header has names. Use no thousands separator"
+            " and, with decimal commas, part the columns by semicolons."
+        )
+    return Scan(*by_name(dict(zip(names, table.T[first:], strict=False))), unit=options.unit)
+
+
+def read_numbers(path: Path) -> tuple[Array, list[str]]:
+    """With the names of the columns, if a header names x, y and z."""
     written = plain_bytes(read_text(path, MOST_SCAN_BYTES))
-    if b"\0" in written[:4096]:
-        raise InputError("not a table of points: it is not text")
     check_limit(written.count(b"\n") - HEADER_WITHIN, MOST_POINTS, "rows")
     text = QUOTED_COMMA.sub(rb"\1.", written)
-    start, delimiter = _first_point(text)
-    text = text if delimiter == "," else text[:start] + text[start:].replace(b",", b".")
+    start, mark, names = _layout(text)
+    text = text if mark == "," else text[:start] + text[start:].replace(b",", b".")
     before, after = (re.sub(rb"(#|//).*", b"", t[start : start + SAMPLE]) for t in (written, text))
     check_decimal_marks(b"." in before, before.count(b".") < after.count(b"."))
-
-    names = _names(text[:start], delimiter)
+    text = text if mark == " " else text[:start] + _ungrouped(text[start:])
     try:
-        table = _table(text, start, delimiter)
-    except InputError as error:
-        if not names or text.count(b"\n") > MOST_TABLE_ROWS:
-            raise
-        return Scan(*_with_words(written, error), unit=options.unit)
+        table = Numbers(text, start, delimiter=mark).table()
+    except InputError:
+        tidy = text[:start] + _tidied(text[start:], mark, names)
+        table = Numbers(tidy, start, delimiter=mark).table()
+    if not names and is_frame(table):  # pandas numbers its columns, and its rows
+        top, left = (
+            int(is_counting(line) and line[0] < 2) for line in (table[0, 1:], table[1:, 0])
+        )
+        return table[top:, left:], names
     if count := re.search(rb"(?:\A|\n)" + COUNT, text[:start]):
         check_promise(int(count[1]), len(table), "points")
-    if names:
-        return Scan(*by_name(_named(table, names, line_at(text, start))), unit=options.unit)
-    # A sheet may start further right than column A.
-    first = min(int(np.argmin(np.isnan(table).all(axis=0))), table.shape[1] - 3)
-    return Scan(*by_content(table[:, first:]), unit=options.unit)
+    return table, names
 
 
-def _first_point(text: bytes) -> tuple[int, str]:
-    """Where the first row starts, and what parts its cells. It may have a flaw, or a label."""
-    start, lines = 0, text[:SAMPLE].split(b"\n")[: HEADER_WITHIN + 1]
-    for line, following in zip(lines, [*lines[1:], b""], strict=True):
-        numbers, cells = _count_numbers(line)
-        check_limit(numbers, MOST_COLUMNS, "numbers in a row")
-        if numbers >= 3 and numbers == cells:
-            return start, _delimiter(line)
-        # Unlike a title with a date in it, a row is as wide as the next.
-        if numbers >= 2 and cells >= 3 and _count_numbers(following)[1] == cells:
-            return start, _delimiter(line)
+def _layout(text: bytes) -> tuple[int, str, list[str]]:
+    """Where the rows start, what parts their cells, and the names in the header above them."""
+    start, layout = 0, None
+    for line in text[:SAMPLE].split(b"\n")[: HEADER_WITHIN + 1]:
+        header = re.sub(r' ?[(\[][mc]?m[)\]]|"', "", line.decode(errors="replace").lstrip("#/% "))
+        mark = next((mark for mark in ";|,\t" if mark in header and "\t\t" not in header), " ")
+        names = [as_column(name) for name in header.split(None if mark == " " else mark)]
+        # Below a header, a row may start with a label.
+        find = POINT_ROW.search if layout and line[:1] not in b"#/%" else POINT_ROW.match
+        if find(line[:999]):
+            return start, _delimiter(line), layout[2] if layout else []
         start += len(line) + 1
-        # An organised cloud starts with its background, whose cells may be empty.
-        if (hole := re.fullmatch(rb"\d*([,;\t])\1+", following)) and _names(line, hole[1].decode()):
-            return start, hole[1].decode()
-    raise InputError("not a table of points: none of its first rows holds x, y and z")
-
-
-def _count_numbers(line: bytes) -> tuple[int, int]:
-    """And all the cells that are not empty."""
-    if line.lstrip().startswith((b"#", b"//", b"%")):
-        return 0, 0
-    cells = line.partition(b"#")[0].split(_delimiter(line).strip().encode() or None)
-    cells = [cell.replace(b",", b".") for cell in cells if cell.strip(b' "')]
-    read = (number_rows(cell, 1) for cell in cells)
-    return sum(r.end == len(cell) for r, cell in zip(read, cells, strict=True)), len(cells)
+        if {*"xyz"} <= set(names):  # an organised cloud may start with many empty rows
+            if any(names.count(axis) > 1 for axis in "xyz"):
+                raise InputError("more than one column is named x, y or z")
+            layout = start, mark, names
+    if not layout:
+        raise InputError("not a table of points: none of its first rows starts with x, y and z")
+    return layout
 
 
 def _delimiter(line: bytes) -> str:
-    for mark in ";|":
-        if mark.encode() in line:
-            return mark
+    if mark := re.search(rb"[;|]", line):
+        return mark[0].decode()
     words = line.split()
     if b"," in line and (len(words) < 3 or any(b"," in (w[:1], w[-1:]) for w in words)):
         return ","
-    return "\t" if b"\t" in line and b"\t\t" not in line.strip() else " "
+    is_mixed = re.search(rb"\d +[-+.\d]", _ungrouped(line.replace(b",", b".")))
+    return "\t" if line.count(b"\t") > 1 and not (is_mixed or b"\t\t" in line.strip()) else " "
 
 
-def _names(above: bytes, delimiter: str) -> list[str]:
-    """Of the columns, from the last line that names x, y and z."""
-    for line in reversed(above.decode(errors="replace").splitlines()):
-        line = re.sub(r" ?[(\[][mc]?m[)\]]", "", line.lstrip("#/% ").replace('"', ""))
-        is_parted = delimiter != " " and delimiter in line
-        cells = line.split(delimiter) if is_parted else line.replace(",", " ").split()
-        names = [as_column(cell) for cell in cells]
-        if {*"xyz"} <= set(names):
-            if any(names.count(axis) > 1 for axis in "xyz"):
-                raise InputError("more than one column is named x, y or z")
-            return names
-    return []
+def _ungrouped(text: bytes) -> bytes:
+    is_grouped = re.search(rb" (?<=\d )\d{3}", text)  # far faster than the whole pattern
+    return GROUPED.sub(lambda number: number[0].replace(b" ", b""), text) if is_grouped else text
 
 
-def _table(text: bytes, start: int, delimiter: str) -> Array:
-    try:
-        return Numbers(text, start, delimiter=delimiter).table()
-    except InputError:
-        body = re.sub(rb"(?i)#?n/a", b"nan", REMARKS.sub(b"\n", text[start:]))
-        if delimiter != " ":  # a row's last cells may be empty, as for a point that was not seen
-            mark = delimiter.encode()
-            body = re.sub(re.escape(mark) + rb"(?=\n|\Z)", mark + b"nan", body)
-        return Numbers(text[:start] + body, start, delimiter=delimiter).table()
-
-
-def _named(table: Array, names: list[str], line: int) -> dict[str, Array]:
-    # R writes no name over its row numbers.
-    if table.shape[1] == len(names) + 1 and (np.diff(table[:, 0]) == 1).all():
-        table = table[:, 1:]
-    if not np.isnan(table[:, len(names) :]).all():
-        raise InputError(
-            f"line {line} has more numbers than the header has names. Use no thousands separator"
-            " and, with decimal commas, part the columns by semicolons."
-        )
-    return dict(zip(names, table.T, strict=False))
-
-
-def _with_words(text: bytes, error: InputError) -> tuple[Array, Array | None]:
-    """Below a header, other columns than ours may hold text. This way is slower."""
-    try:
-        rows = rows_of(text.decode(), "xyz")
-    except NoHeader:
-        raise error from None
-    if not (rows := [(line, row) for line, row in rows if any(row[axis] for axis in "xyz")]):
-        raise error
-    wanted = rows[0][1].keys() & {*"xyz", *(name for names in COLOR_NAMES for name in names)}
-    return by_name(
-        {n: np.array([as_number(row[n], f"line {line}") for line, row in rows]) for n in wanted}
-    )
+def _tidied(body: bytes, mark: str, names: list[str]) -> bytes:
+    """Without remarks, and without the text in other columns than ours."""
+    body = REMARKS.sub(b"\n", re.sub(rb"(?i)#?n/a", b"nan", body)) + b"\n"
+    if mark != " ":  # a row's last cells may be empty, as for a point that was not seen
+        body = body.replace(f"{mark}\n".encode(), f"{mark}nan\n".encode())
+    others = {i for i, name in enumerate(names) if name not in {*"xyz"}.union(*COLOR_NAMES)}
+    if not others or not body.replace(b"nan", b"").translate(None, b'0123456789+-.e \t\n",;|'):
+        return body
+    rows = split_rows(body.decode().replace("\t", mark if mark == " " else "\t"), mark)
+    cells = (["0" if i in others else c for i, c in enumerate(row)] for _, row in rows)
+    return "\n".join(map(mark.join, cells)).encode()

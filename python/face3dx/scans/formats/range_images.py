@@ -1,4 +1,4 @@
-"""Points on a grid: depth images, FRGC's .abs and Bosphorus's .bnt."""
+"""The range images of databases: FRGC's .abs and Bosphorus's .bnt."""
 
 import re
 import struct
@@ -6,18 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from face3dx.arrays import Array
 from face3dx.errors import InputError
-from face3dx.scans.companions import (
-    color_beside,
-    frgc_image,
-    image_named,
-    intrinsics_beside,
-    referred_to,
-)
+from face3dx.scans.companions import frgc_image, image_named, referred_to
 from face3dx.scans.formats.options import Options
-from face3dx.scans.formats.surfaces import look_up
-from face3dx.scans.images import read_depth
+from face3dx.scans.formats.textures import Texture
 from face3dx.scans.limits import MOST_POINTS, check_limit, check_promise
 from face3dx.scans.scan import Scan, as_colors
 from face3dx.scans.text import Numbers, decode, read_unzipped
@@ -27,20 +19,6 @@ ABS_HEADER = re.compile(
 )
 ABS_MISSING = -999999
 BNT_HEADER = struct.Struct("<HHdH")
-
-
-def read_depth_image(path: Path, options: Options) -> Scan:
-    return depth_scan(path, read_depth(path), options)
-
-
-def depth_scan(path: Path, depth: Array, options: Options) -> Scan:
-    intrinsics = intrinsics_beside(path) if options.intrinsics is None else options.intrinsics
-    if intrinsics is None:
-        raise InputError(
-            "a depth image needs a camera. Pass --intrinsics FILE or put intrinsics.json beside it."
-        )
-    color = options.image(lambda: color_beside(path))
-    return Scan.from_depth(depth, intrinsics, color, options.depth_scale)
 
 
 def read_abs(path: Path, options: Options) -> Scan:
@@ -88,5 +66,5 @@ def read_bnt(path: Path, options: Options) -> Scan:
     # The bottom row comes first, which shows whether v counts from the image's top or its bottom.
     u, v = table[:, 3:].T
     counts_up = np.corrcoef(measured // columns, v)[0, 1] > 0.9
-    colors = look_up(image, np.column_stack([u, v if counts_up else 1 - v]).clip(0, 1))
+    colors = Texture(image).colors_at(np.column_stack([u, v if counts_up else 1 - v]).clip(0, 1))
     return Scan(table[:, :3], colors, unit=options.unit)

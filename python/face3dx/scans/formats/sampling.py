@@ -1,5 +1,7 @@
 """Points spread over triangles, so that a coarse mesh stands for its surface."""
 
+from functools import cached_property
+
 import numpy as np
 
 from face3dx.arrays import Array
@@ -27,26 +29,36 @@ class SurfaceSamples:
     """The vertices, and further points wherever the triangles are larger than `spacing`."""
 
     def __init__(self, vertices: int, triangles: Array, areas: Array, spacing: float) -> None:
-        self.vertices = vertices
+        self.vertices, self.triangles = vertices, triangles
         # A mesh has half a vertex for each triangle already.
-        wanted = np.maximum(areas / spacing**2 - 0.5, 0)
-        counts = np.diff(np.floor(np.cumsum(wanted)), prepend=0).astype(int)
-        self._corners = triangles.take(np.repeat(np.arange(len(counts)), counts), axis=0)
-        square = (np.arange(1, len(self._corners) + 1)[:, None] * STEPS) % 1
+        totals = np.cumsum(np.maximum(areas / spacing**2 - 0.5, 0))
+        numbers = np.arange(1, int(totals[-1:].sum()) + 1)
+        self._owners = np.searchsorted(totals, numbers)
+        square = (numbers[:, None] * STEPS) % 1
         folded = np.where(square.sum(axis=1, keepdims=True) > 1, 1 - square, square)
         self._weights = np.column_stack([1 - folded.sum(axis=1), folded])
 
-    def __len__(self) -> int:
-        return self.vertices + len(self._corners)
-
-    def of(self, values: Array) -> Array:
-        """Values of the vertices, interpolated at the samples."""
-        if not len(self._corners):
-            return values
-        between = np.einsum("nk,nkd->nd", self._weights, values.take(self._corners, axis=0))
+    def of(self, values: Array, corners: Array | None = None) -> Array:
+        """Values of the vertices, or those that each triangle's `corners` index, at the samples."""
+        at_vertices = values if corners is None else values.take(corners.take(self._corners), 0)
+        if not len(self._owners):
+            return at_vertices
+        corners = (self.triangles if corners is None else corners)[self._owners]
+        between = np.einsum("nk,nkd->nd", self._weights, values.take(corners, axis=0))
         if values.dtype.kind != "f":
             between = np.rint(between)
-        return np.concatenate([values, between.astype(values.dtype)])
+        return np.concatenate([at_vertices, between.astype(values.dtype)])
+
+    def labelled(self, labels: Array) -> Array:
+        """The label of each sample's triangle; -1 for a vertex of none."""
+        return np.append(labels, np.int16(-1))[np.concatenate([self._corners // 3, self._owners])]
+
+    @cached_property
+    def _corners(self) -> Array:
+        """One of the corners that meet at each vertex, or -1."""
+        corners = np.full(self.vertices, -1, np.int32)
+        corners[self.triangles.ravel()] = np.arange(self.triangles.size, dtype=np.int32)
+        return corners
 
 
 def areas_of(vertices: Array, triangles: Array) -> Array:

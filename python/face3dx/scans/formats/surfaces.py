@@ -1,6 +1,6 @@
 """From the parts of a mesh to a scan."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,25 +9,28 @@ from face3dx.arrays import Array
 from face3dx.errors import InputError
 from face3dx.scans.formats.options import Options
 from face3dx.scans.formats.sampling import SurfaceSamples, areas_of, sample_spacing
+from face3dx.scans.formats.textures import Texture
 from face3dx.scans.limits import MOST_POINTS, MOST_TRIANGLES, check_limit
 from face3dx.scans.scan import Scan, as_colors
-from face3dx.scans.text import Numbers
 
-NO_TRIANGLES = np.empty((0, 3), np.int64)
+NO_TRIANGLES = np.empty((0, 3), np.int32)
 DENSE = 500_000  # vertices, which lie about a millimetre apart even on a bust
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Surface:
+    """Colours and uv are those of the vertices, unless the triangles' corners index them."""
+
     vertices: Array
     triangles: Array
-    colors: Array | None = None  # of the vertices
-    uv: Array | None = None  # of the vertices; v points up the texture
-    texture: Array | None = None
+    colors: Array | None = None
+    uv: Array | None = None
+    textures: Sequence[Texture | None] = ()
+    color_corners: Array | None = None
+    uv_corners: Array | None = None
+    materials: Array | None = None  # each triangle's place in `textures`; by default the first
 
     def placed(self, pose: Array) -> Surface:
-        if np.array_equal(pose, np.eye(4)):
-            return self
         return replace(self, vertices=self.vertices @ pose[:3, :3].T + pose[:3, 3])
 
 
@@ -37,8 +40,8 @@ def scan_of(parts: Iterable[Surface], options: Options) -> Scan:
     for surface in parts:  # a small file can place one part many times
         check_limit(vertices := vertices + len(surface.vertices), MOST_POINTS, "points")
         check_limit(triangles := triangles + len(surface.triangles), MOST_TRIANGLES, "triangles")
-        corners = check_indices(surface.triangles, len(surface.vertices))
-        surfaces.append(replace(surface, triangles=corners))
+        surface.triangles = check_indices(surface.triangles, len(surface.vertices))
+        surfaces.append(surface)
     if not vertices:
         raise InputError("holds no points")
     if options.color and all(surface.uv is None for surface in surfaces):
@@ -46,59 +49,56 @@ def scan_of(parts: Iterable[Surface], options: Options) -> Scan:
 
     areas = [areas_of(surface.vertices, surface.triangles) for surface in surfaces]
     spacing = sample_spacing([s.vertices for s in surfaces], sum(map(np.sum, areas)), options.unit)
-    named = options.image()
     points, colors = [], []
     for surface, its_areas in zip(surfaces, areas, strict=True):
         samples = SurfaceSamples(len(surface.vertices), surface.triangles, its_areas, spacing)
         points.append(samples.of(surface.vertices))
-        colors.append(_colors(surface, surface.texture if named is None else named, samples))
-    if all(part is None for part in colors):
-        return Scan(np.concatenate(points), unit=options.unit)
-    filled = [
-        np.zeros(placed.shape, np.uint8) if part is None else part
-        for placed, part in zip(points, colors, strict=True)
-    ]
-    return Scan(np.concatenate(points), np.concatenate(filled), unit=options.unit)
+        colors.append(_colors(surface, samples, len(points[-1])))
+    has_colour = any(part.any() for part in colors)
+    return Scan(_joined(points), _joined(colors) if has_colour else None, unit=options.unit)
 
 
-def _colors(surface: Surface, texture: Array | None, samples: SurfaceSamples) -> Array | None:
-    if texture is not None and surface.uv is not None:
-        return as_colors(look_up(texture, samples.of(surface.uv)), (len(samples),))
-    if surface.colors is None or len(surface.colors) != len(surface.vertices):
-        return None
-    return samples.of(as_colors(surface.colors, (len(surface.vertices),)))
+def _joined(parts: list[Array]) -> Array:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
-def look_up(texture: Array, uv: Array) -> Array:
-    if uv.ndim != 2 or uv.shape[1] < 2:
-        raise InputError("its texture coordinates are not pairs of numbers")
-    uv = np.nan_to_num(uv[:, :2], posinf=0, neginf=0)
-    uv = np.where((uv < 0) | (uv > 1), uv % 1, uv)
-    height, width = texture.shape[:2]
-    rows = np.minimum((1 - uv[:, 1]) * height, height - 1).astype(int)
-    return texture[rows, np.minimum(uv[:, 0] * width, width - 1).astype(int)]
+def _colors(surface: Surface, samples: SurfaceSamples, count: int) -> Array:
+    """A texture where there is one, else the surface's own colours, else black."""
+    colors, labels = np.zeros((count, 3), np.uint8), surface.materials
+    if surface.colors is not None and len(surface.colors):
+        own = as_colors(surface.colors, (len(surface.colors),))
+        colors[:] = samples.of(own, _checked(surface, own, surface.color_corners, "colour"))
+    if surface.uv is not None and len(surface.uv) and any(surface.textures):
+        uv = samples.of(
+            surface.uv, _checked(surface, surface.uv, surface.uv_corners, "texture point")
+        )
+        materials = np.zeros(count, np.int8) if labels is None else samples.labelled(labels)
+        order = np.argsort(materials, kind="stable")
+        groups = np.split(order, materials[order].searchsorted(range(len(surface.textures) + 1)))
+        for texture, group in zip(surface.textures, groups[1:], strict=False):
+            if texture:
+                colors[group] = texture.colors_at(uv.take(group, axis=0))
+    return colors
+
+
+def _checked(surface: Surface, values: Array, corners: Array | None, things: str) -> Array | None:
+    if corners is not None and len(corners):
+        return check_indices(corners, len(values), things)
+    if len(values) != len(surface.vertices):
+        raise InputError(f"its vertices do not have one {things} each")
+    return None
 
 
 def check_indices(indices: Array, count: int, things: str = "vertex") -> Array:
     if indices.size and not 0 <= indices.min() <= indices.max() < count:
         raise InputError(f"a polygon refers to a {things} that is not there")
-    return indices.astype(np.int64, copy=False)
+    return np.ascontiguousarray(indices, np.int32)
 
 
-def fans(starts: Array, sizes: Array) -> Array:
-    """Triangles that cover polygons, as places in the list where those start and have corners."""
-    counts = np.maximum(sizes - 2, 0)
+def fans(starts: Array, sizes: Array) -> tuple[Array, Array]:
+    """Triangles that cover polygons, as places in the list of corners, and the polygon of each."""
+    counts = np.maximum(sizes.astype(np.int64) - 2, 0)
     check_limit(int(counts.sum()), MOST_TRIANGLES, "triangles")
-    first = np.repeat(starts, counts)
-    step = np.arange(len(first)) - np.repeat(np.cumsum(counts) - counts, counts)
-    return np.column_stack([first, first + step + 1, first + step + 2])
-
-
-def triangles_in(rows: Numbers, first: int, count: int) -> Array:
-    """From the rows that each hold a number of corners, and then those."""
-    lengths = rows.lengths[first : first + count]
-    starts = rows.lengths[:first].sum() + np.cumsum(lengths) - lengths
-    sizes = rows.values[starts]
-    if len(short := np.flatnonzero(~((sizes >= 0) & (sizes < lengths)))):
-        raise InputError(f"line {rows.line_of(first + int(short[0]))} lacks some of its corners")
-    return check_indices(rows.values[fans(starts + 1, sizes.astype(int))], MOST_POINTS)
+    polygons = np.repeat(np.arange(len(counts)), counts)
+    second = np.arange(len(polygons)) + (starts + 1 + counts - np.cumsum(counts))[polygons]
+    return np.column_stack([starts[polygons], second, second + 1]), polygons

@@ -1,74 +1,71 @@
-"""The files that a mesh refers to."""
+"""The images that a mesh refers to, and how they are laid on it."""
 
-import re
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+import numpy as np
+
 from face3dx.arrays import Array
 from face3dx.errors import InputError
-from face3dx.files import checked_file, reading
+from face3dx.files import reading
 from face3dx.scans.companions import referred_to
 from face3dx.scans.formats.options import Options
-from face3dx.scans.images import COLOR_SUFFIXES, open_image, pixels_of
-from face3dx.scans.limits import MOST_NOTE_BYTES, MOST_PIXELS, MOST_SCAN_BYTES, check_limit
-from face3dx.scans.text import read_text
+from face3dx.scans.images import open_image, pixels_of
+from face3dx.scans.limits import MOST_PIXELS, check_limit
+from face3dx.scans.scan import as_colors
 
-MOST_PIXELS_IN_ALL = 4 * MOST_PIXELS
-# A material may put options before the name of its texture: -s 1 1 1 skin.png
-MAP_OPTIONS = re.compile(r"^(?:-\w+(?:\s+(?:[-+.\d]+|on|off))+\s+)+")
+WRAPS = {
+    "repeat": lambda t: t - np.floor(t) * (t != 1),
+    "mirror": lambda t: 1 - np.abs(t % 2 - 1),
+    "clamp": lambda t: t.clip(0, 1),
+}
+
+
+@dataclass(eq=False)
+class Texture:
+    image: Array
+    # From a mesh's u, v and 1 to the image, where u runs right and v up, both from 0 to 1.
+    transform: Array = field(default_factory=lambda: np.eye(2, 3))
+    wraps: tuple[str, ...] = ("repeat", "repeat")
+    base_and_gain: tuple[float, ...] = (0, 1)
+
+    def colors_at(self, uv: Array) -> Array:
+        if uv.ndim != 2 or uv.shape[1] < 2:
+            raise InputError("its texture coordinates are not pairs of numbers")
+        u, v = (
+            WRAPS[wrap](np.nan_to_num(a * uv[:, 0] + b * uv[:, 1] + c, False, 0, 0, 0))
+            for wrap, (a, b, c) in zip(self.wraps, self.transform, strict=True)
+        )
+        (height, width, *channels), (base, gain) = self.image.shape, self.base_and_gain
+        rows = np.minimum((1 - v) * height, height - 1).astype(int)
+        places = rows * width + np.minimum(u * width, width - 1).astype(int)
+        pixels = self.image.reshape(-1, *channels).take(places, axis=0)
+        levels = np.rint(255 * base + gain * np.arange(256)).clip(0, 255).astype(np.uint8)
+        return levels.take(as_colors(pixels, u.shape))
 
 
 class Textures:
-    """Serves as trimesh's resolver, which would read any path that a mesh names."""
+    """Decodes each image once. An image that the caller named takes the place of them all."""
 
     def __init__(self, mesh: Path, options: Options) -> None:
-        self.mesh, self.wanted = mesh, options.color is None
-        self._named: dict[str, Array | None] = {}
-        self._decoded: dict[int, tuple[Any, Array]] = {}
-        self._pixels, self._bytes = 0, 0
-        self._faults: list[InputError] = []
+        self.mesh, self.wanted, self._named = mesh, options.color is None, options.image()
+        self._images: dict[Path | bytes, Array] = {}
+        self._pixels = 0
 
     def find(self, reference: str) -> Path | None:
-        name = MAP_OPTIONS.sub("", reference.strip())
-        return referred_to(self.mesh, name) or referred_to(self.mesh, unquote(name))
+        return referred_to(self.mesh, reference) or referred_to(self.mesh, unquote(reference))
 
-    def named(self, reference: str) -> Array | None:
-        """The texture's pixels, or None if it is absent or not wanted."""
-        if reference not in self._named:
-            self._named[reference] = None
-            if self.wanted and (path := self.find(reference)):
-                with reading(path, "image"), open_image(path) as image:
-                    self._named[reference] = self.pixels(image)
-        return self._named[reference]
-
-    def pixels(self, image: Any) -> Array:
-        """Parts that share an image share its pixels."""
-        if id(image) not in self._decoded:
-            self._pixels += image.width * image.height
-            check_limit(self._pixels, MOST_PIXELS_IN_ALL, "pixels of textures")
-            self._decoded[id(image)] = image, pixels_of(image)
-        return self._decoded[id(image)][1]
-
-    def get(self, reference: str) -> bytes:
-        if not (path := self.find(reference)):
-            raise FileNotFoundError(f"{reference} is not in the folder of the mesh")
-        try:
-            with reading(path, "image"):
-                if path.suffix.lower() == ".mtl":
-                    return read_text(path, MOST_NOTE_BYTES).encode() if path.stat().st_size else b""
-                if path.suffix.lower() in COLOR_SUFFIXES:
-                    open_image(path).close()
-                self._bytes += checked_file(path, MOST_SCAN_BYTES).stat().st_size
-                check_limit(self._bytes, MOST_SCAN_BYTES, "bytes")
-                return path.read_bytes()
-        except InputError as error:
-            self._faults.append(error)
-            raise
-
-    __getitem__ = get
-
-    def check(self) -> None:
-        """trimesh takes a damaged texture for an absent one."""
-        if self._faults:
-            raise self._faults[0]
+    def named(self, reference: str | bytes, **settings: Any) -> Texture | None:
+        """Of a file's name or its content. None if it is absent or not wanted."""
+        if not (self.wanted and reference):
+            return None if self._named is None else Texture(self._named, **settings)
+        source = self.find(reference) if isinstance(reference, str) else reference
+        if source and source not in self._images:
+            name = source if isinstance(source, Path) else self.mesh
+            with reading(name, "image"), open_image(source) as image:
+                self._pixels += image.width * image.height
+                check_limit(self._pixels, 4 * MOST_PIXELS, "pixels of textures")
+                self._images[source] = pixels_of(image)
+        return Texture(self._images[source], **settings) if source else None

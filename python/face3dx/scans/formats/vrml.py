@@ -68,31 +68,29 @@ class Scene:
             return
         ends = np.r_[np.flatnonzero(listed < 0), len(listed)]
         starts = np.r_[0, ends[:-1] + 1]
-        corners = fans(starts, ends - starts)
-        triangles = check_indices(listed[corners], len(vertices))
+        corners, polygons = fans(starts, ends - starts)
 
         def indices(*names: str) -> Array:
             given = max((geometry.numbers(name) for name in names), key=len)
             if 0 < len(given) <= corners.max(initial=0):
                 raise InputError(f"{names[0]} is shorter than coordIndex")
-            return given[corners] if len(given) else triangles
+            return given[corners] if len(given) else listed[corners]
 
         uv, urls = _rows(places, "point", 2), image.words("url") + image.words("filename")
-        texture = next((t for t in map(self.textures.named, urls) if t is not None), None)
-        if len(uv) and (texture is not None or not len(colors)):
-            chosen = indices("texCoordIndex", "textureCoordIndex")
-            vertices, triangles, uv = _split(vertices, triangles, uv, chosen)
-            yield Surface(vertices, triangles, None, uv, texture).placed(pose)
-            return
-        if len(colors) and geometry.words("colorPerVertex") == ["FALSE"]:
-            polygons, given = np.searchsorted(ends, corners), geometry.numbers("colorIndex")
+        texture = next(filter(None, map(self.textures.named, [*urls, ""])), None)
+        surface = Surface(vertices, listed[corners])
+        if len(uv) and texture:
+            surface.uv, surface.textures = uv, [texture]
+            surface.uv_corners = indices("texCoordIndex", "textureCoordIndex")
+        elif len(colors) and geometry.words("colorPerVertex") == ["FALSE"]:
+            given = geometry.numbers("colorIndex")
             chosen = (
                 given[check_indices(polygons, len(given), "colour")] if len(given) else polygons
             )
-            vertices, triangles, colors = _split(vertices, triangles, colors, chosen)
+            surface.colors, surface.color_corners = colors, chosen[:, None].repeat(3, axis=1)
         elif len(colors):
-            vertices, triangles, colors = _split(vertices, triangles, colors, indices("colorIndex"))
-        yield Surface(vertices, triangles, colors).placed(pose)
+            surface.colors, surface.color_corners = colors, indices("colorIndex")
+        yield surface.placed(pose)
 
 
 def _shown(group: Node) -> list[Node]:
@@ -109,15 +107,6 @@ def _rows(node: Node, name: str, width: int) -> Array:
     if len(numbers) % width:
         raise InputError(f"the {len(numbers):,} numbers of a {node.kind} are not rows of {width}")
     return numbers.reshape(-1, width)
-
-
-def _split(
-    vertices: Array, triangles: Array, values: Array, chosen: Array
-) -> tuple[Array, Array, Array]:
-    """A vertex for each pair of a point and a value that some corner chooses."""
-    pairs = triangles * len(values) + check_indices(chosen, len(values), "colour or texture point")
-    distinct, corners = np.unique(pairs, return_inverse=True)
-    return vertices[distinct // len(values)], corners.reshape(-1, 3), values[distinct % len(values)]
 
 
 def _pose(node: Node) -> Array:

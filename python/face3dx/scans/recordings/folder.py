@@ -5,31 +5,55 @@ from pathlib import Path
 from typing import Literal
 
 from face3dx.files import reading
+from face3dx.scans.companions import intrinsics_beside, viewer_metadata
 from face3dx.scans.contents import why_no_scan
 from face3dx.scans.folders import HIDDEN, natural_order
 from face3dx.scans.formats import Options
-from face3dx.scans.images import DEPTH_SUFFIXES, holds_depth, open_image
+from face3dx.scans.images import holds_depth, open_image
+from face3dx.scans.intrinsics import read_fields
 from face3dx.scans.reading import read_scan
+from face3dx.scans.recordings.record3d import frame_settings
 from face3dx.scans.scan import Scan
+
+PICTURES = (".png", ".tif", ".tiff", ".pgm")
+GRIDS = (*PICTURES, ".exr", ".raw", ".npy", ".csv")
 
 
 def read_folder(path: Path, options: Options, landmarks: Literal[False] | None) -> Iterator[Scan]:
+    fields = None
     for file in _frames(path) if path.is_dir() else [path]:
-        yield read_scan(file, landmarks=landmarks, **vars(options))
+        if fields is None:
+            camera = intrinsics_beside(file)
+            fields = read_fields(camera) if camera and camera.name == "metadata.json" else {}
+        given, time = vars(options), None
+        if {"w", "h", "k"} <= fields.keys() and file.stem.isdecimal():  # exported by Record3D
+            recorded, time = frame_settings(fields, int(file.stem))
+            given = given | {"intrinsics": options.intrinsics or recorded}
+        elif metadata := viewer_metadata(file):
+            milliseconds = read_fields(metadata).get("timestampms")
+            time = milliseconds and float(milliseconds.replace(",", ".")) / 1000
+        scan = read_scan(file, landmarks=landmarks, **given)
+        scan.time = time
+        yield scan
 
 
 def _frames(folder: Path) -> Iterator[Path]:
-    """Images that are called depth are frames even when they show nothing; others, by content."""
+    """Grids that are called depth are frames even when they show nothing; others, by content."""
     folder = next((f for f in folder.iterdir() if f.name.lower() == "depth" and f.is_dir()), folder)
     files = [f for f in folder.iterdir() if f.is_file() and not f.name.startswith(HIDDEN)]
     files.sort(key=natural_order)
-    images = [file for file in files if file.suffix.lower() in DEPTH_SUFFIXES]
-    named = [f for f in images if "depth" in f.name.lower() or folder.name.lower() == "depth"]
-    if any(map(_has_16_bits, named)):
-        return filter(_has_16_bits, named)
+    named = [
+        f for f in files if "depth" in f.name.lower() or folder.resolve().name.lower() == "depth"
+    ]
+    for suffix in GRIDS:  # a frame may have been saved in several ways
+        grids = [file for file in named if file.suffix.lower() == suffix]
+        if any(map(_is_frame, grids)):
+            return filter(_is_frame, grids)
     return (file for file in files if not why_no_scan(file))
 
 
-def _has_16_bits(file: Path) -> bool:
+def _is_frame(file: Path) -> bool:
+    if file.suffix.lower() not in PICTURES:
+        return not file.stem.lower().endswith(("metadata", "landmarks"))
     with reading(file), open_image(file) as image:
         return holds_depth(image)

@@ -15,7 +15,7 @@ from face3dx.scans.camera import Intrinsics
 from face3dx.scans.extras import import_extra
 from face3dx.scans.formats import Options
 from face3dx.scans.intrinsics import as_intrinsics
-from face3dx.scans.scan import DepthScan, Scan, as_colors
+from face3dx.scans.scan import DepthScan, Scan, as_image
 
 PICTURES = ("rgb8", "bgr8", "rgba8", "bgra8", "yuyv", "y8", "y16")
 LONGEST_GAP = 100  # ms between depth and colour; after that, a face has moved
@@ -111,5 +111,5 @@ def _image(rs: Any, picture: Any) -> Array:
     if picture.profile.format() == rs.format.yuyv:
         picture = rs.yuy_decoder().process(picture)
     pixels = np.asarray(picture.get_data())
-    image = as_colors(pixels, pixels.shape[:2])
-    return (image[..., ::-1] if picture.profile.format().name.startswith("bgr") else image).copy()
+    image = as_image(pixels, pixels.shape[:2])
+    return image[..., ::-1] if picture.profile.format().name.startswith("bgr") else image

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -14,7 +13,7 @@ import numpy as np
 from face3dx.errors import InputError
 from face3dx.scans.extras import import_extra
 from face3dx.scans.formats import Options
-from face3dx.scans.images import pixels_of
+from face3dx.scans.images import open_image, pixels_of
 from face3dx.scans.intrinsics import as_intrinsics
 from face3dx.scans.limits import MOST_POINTS, MOST_UNZIPPED_BYTES, check_limit
 from face3dx.scans.scan import DepthScan, Scan
@@ -23,14 +22,13 @@ DEPTH_ENTRY = re.compile(r"((?:[^/]*/)?)rgbd/(\d+)\.depth")
 
 
 def read_record3d(path: Path, options: Options) -> Iterator[Scan]:
-    from PIL import Image
-
     lzfse = import_extra("lzfse", "record3d")
     with ZipFile(path) as archive:
         entries = sorted(filter(None, map(DEPTH_ENTRY.fullmatch, archive.namelist())), key=_number)
         if not entries:
             return
         metadata = json.loads(_unzipped(archive, f"{entries[0][1]}metadata"))
+        metadata = {name.lower(): value for name, value in metadata.items()}
         for entry in entries:
             metres = np.frombuffer(lzfse.decompress(_unzipped(archive, entry[0])), "<f4")
             check_limit(metres.size, MOST_POINTS, "pixels of depth")
@@ -40,19 +38,17 @@ def read_record3d(path: Path, options: Options) -> Iterator[Scan]:
             camera = replace(camera, depth_scale=options.depth_scale or 1000.0)
             image, picture = None, entry[0].removesuffix("depth") + "jpg"
             if options.color is not False and picture in archive.NameToInfo:
-                image = pixels_of(
-                    Image.open(BytesIO(_unzipped(archive, picture)), formats=["JPEG"])
-                )
+                image = pixels_of(open_image(_unzipped(archive, picture)))
             yield DepthScan(metres.reshape(height, width).copy(), camera, image, time)
 
 
 def frame_settings(metadata: dict[str, Any], frame: int) -> tuple[dict[str, Any], float | None]:
     """A frame's camera, which moves with the autofocus, and its time."""
     cameras, times = (
-        metadata.get("perFrameIntrinsicCoeffs", []),
-        metadata.get("frameTimestamps", []),
+        metadata.get("perframeintrinsiccoeffs", []),
+        metadata.get("frametimestamps", []),
     )
-    camera = {"width": metadata["w"], "height": metadata["h"], "K": metadata["K"]}
+    camera = {"width": metadata["w"], "height": metadata["h"], "K": metadata["k"]}
     if frame < len(cameras):
         camera["K"] = cameras[frame]
     if frame < len(times):
