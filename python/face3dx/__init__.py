@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from face3dx.geometry import KDTree, curvature, distance_matrix, distance_transform, icp
     from face3dx.matching import Model, load_model, train
     from face3dx.presets import PRESETS, Preset
-    from face3dx.recognition import Recognizer, compare, find_faces, register
+    from face3dx.recognition import Recognizer, cluster, compare, embed, find_faces, register
     from face3dx.registration import Face, Registration
     from face3dx.reporting import save_face, save_report
     from face3dx.scans import Dataset, Scan, load_dataset, read_frames, read_scan
@@ -38,10 +38,12 @@ __all__ = [
     "Scan",
     "Track",
     "Watcher",
+    "cluster",
     "compare",
     "curvature",
     "distance_matrix",
     "distance_transform",
+    "embed",
     "evaluate",
     "find_faces",
     "fuse",

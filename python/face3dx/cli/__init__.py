@@ -8,8 +8,9 @@ import warnings
 
 import typer
 
-from face3dx.cli import commands
+from face3dx.cli import collections, commands
 from face3dx.cli import gallery_commands as gallery
+from face3dx.cli.network import download
 from face3dx.cli.watching import watch
 from face3dx.errors import Face3dxError
 
@@ -26,7 +27,8 @@ for command in (commands.demo, commands.evaluate, commands.study, commands.train
     app.command()(command)
 for command in (gallery.compare, gallery.enroll, gallery.identify, gallery.verify):
     app.command()(command)
-app.command()(watch)
+for command in (watch, collections.embed, collections.cluster, download):
+    app.command()(command)
 app.command("list")(gallery.list_scans)
 for upkeep in (gallery.remove, gallery.rate, gallery.rebuild, gallery.backup, gallery.restore):
     app.command()(upkeep)

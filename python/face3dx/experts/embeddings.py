@@ -1,4 +1,4 @@
-"""Vectors from someone's own network, as an expert."""
+"""Files of vectors by scan, and such vectors as an expert."""
 
 import zipfile
 from collections.abc import Iterable, Mapping
@@ -10,11 +10,20 @@ from numpy.typing import ArrayLike
 from face3dx.arrays import Array, as_numbers
 from face3dx.errors import InputError
 from face3dx.experts.expert import Expert
-from face3dx.files import PathLike, checked_file, path_key, reading
+from face3dx.files import (
+    PathLike,
+    check_output,
+    check_suffix,
+    checked_file,
+    path_key,
+    reading,
+    writing,
+)
 from face3dx.registration import Face
 from face3dx.scans import Dataset
 
 MOST_BYTES = 2**32
+SIGNATURE = b"f3\x07\x00face3dx"  # a ZIP extra field, so that only our own files are replaced
 
 
 def embedding_expert(
@@ -66,3 +75,18 @@ def _read(path: PathLike) -> dict[str, Array]:
             raise InputError(f"unpacks to more than {MOST_BYTES >> 30} GiB")
     with np.load(path, allow_pickle=False) as arrays:
         return dict(arrays)
+
+
+def check_vectors_output(path: PathLike) -> None:
+    check_suffix(path, "a file of vectors", ".npz")
+    check_output(path, "vectors from face3dx", lambda start: SIGNATURE in start)
+
+
+def save_vectors(vectors: Mapping[str, Array], path: PathLike) -> None:
+    check_vectors_output(path)
+    with writing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for key, row in vectors.items():
+            member = zipfile.ZipInfo(f"{key}.npy")
+            member.extra = SIGNATURE
+            with archive.open(member, "w") as content:
+                np.save(content, row)

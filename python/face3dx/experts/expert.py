@@ -4,14 +4,14 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
-from face3dx.arrays import Array, as_choice, as_length, as_numbers
+from face3dx.arrays import Array, as_choice, as_length, as_numbers, unit_vectors
 from face3dx.errors import InputError
 from face3dx.features.base import GridStep, LinearStep
 from face3dx.geometry import METRICS, distance_matrix
@@ -81,6 +81,7 @@ class Expert:
     features: Any = None
     metric: str = "l2"
     weight: float = 1.0
+    length: ClassVar[int | None] = None  # of its vectors, if that is known without making one
 
     def __post_init__(self) -> None:
         as_choice(self.metric, "metric", METRICS)
@@ -167,6 +168,10 @@ class Expert:
         if self.metric.startswith("sum_") and rows.size and not rows[0].size % 3:
             rows = rows.reshape(len(rows), -1, 3)
         return Vectors(rows, described.present)
+
+    def directions(self, rows: Array) -> Array:
+        """Its part of an embedding, as unit rows."""
+        return unit_vectors(rows.reshape(len(rows), -1).astype(np.float32))
 
     def compare(
         self, probes: Vectors, gallery: Vectors, cohort: Cohort, n_jobs: int | None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -30,6 +31,16 @@ class PartialCorrelation(Expert):
         vector = super().describe(face)
         return None if vector is None or not vector.any() else _as_bytes(vector.ravel())[0]
 
+    @cached_property
+    def prior_row(self) -> Array:
+        return np.asarray(self.describe(self.prior()), np.float32)
+
+    def directions(self, rows: Array) -> Array:
+        """Their cosines are the partial correlations with no cohort but the prior."""
+        rows, prior = super().directions(rows), unit_vectors(self.prior_row)
+        share = 1 - (self.ridge / (1 + self.ridge)) ** 0.5
+        return unit_vectors(rows - share * np.outer(rows @ prior, prior))
+
     def compare(
         self, probes: Vectors, gallery: Vectors, cohort: Cohort, n_jobs: int | None
     ) -> dict[str, Array]:
@@ -50,12 +61,8 @@ class _Residuals:
 
     def __init__(self, expert: PartialCorrelation, gallery: Vectors, cohort: Cohort) -> None:
         scans = cohort.scans[gallery.present[cohort.scans]]
-        prior = expert.prior().computed
-        if expert not in prior:
-            prior[expert] = expert.describe(expert.prior())
-        self.cohort = unit_vectors(
-            np.vstack([prior[expert], gallery[scans].rows], dtype=np.float32)
-        )
+        rows = np.vstack([expert.prior_row, gallery[scans].rows], dtype=np.float32)
+        self.cohort = unit_vectors(rows)
         self.labels = np.append(-1, cohort.labels[scans])
         gram = self.cohort @ self.cohort.T + expert.ridge * np.eye(len(self.labels))
         self.inverse = np.linalg.inv(gram)

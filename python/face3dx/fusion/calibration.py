@@ -136,6 +136,7 @@ class Calibration:
     impostors: Impostors | None = None
     # Far below the threshold, it is the experts that stand out for this probe that rank best.
     ranking: Mapping[str, float] = field(default_factory=dict)  # their evidence's weight beside z
+    embedding: Mapping[str, float] = field(default_factory=dict)  # weights of experts' cosines
     veto: float = 0.0  # taken off the last regression's z, so that the veto has its rate
 
     @classmethod

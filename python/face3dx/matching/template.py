@@ -154,6 +154,11 @@ class Templates:
         average = average or starting_face(preset.registration)
         return cls(average, extract_each(items, preset.experts, average, "Registering", n_jobs))
 
+    def experts(self, preset: Preset) -> list[str]:
+        """The names of the distances that any of the scans has a description for."""
+        held = {name for r in self._results if isinstance(r, Template) for name in r.descriptions}
+        return [name for expert in preset.experts if expert.name in held for name in expert.weights]
+
     def of_experts(self, prefix: str) -> Templates:
         """Of the experts whose names start so, without that start."""
 

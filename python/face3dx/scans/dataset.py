@@ -11,11 +11,9 @@ from face3dx.arrays import Array
 from face3dx.errors import InputError
 from face3dx.files import PathLike, reading
 from face3dx.scans.folders import folder_rows
-from face3dx.scans.manifests import FileFinder, manifest_rows
+from face3dx.scans.manifests import FILE_COLUMNS, FileFinder, manifest_rows
 from face3dx.scans.names import appearance, tidied
 from face3dx.scans.reading import LazyScans, ScanFile
-
-FILE_COLUMNS = ("color", "intrinsics", "landmarks")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,19 +55,20 @@ class Dataset:
         return self.with_role("gallery") if self.has_roles else self
 
 
-def load_dataset(path: PathLike, **options: Any) -> Dataset:
+def load_dataset(path: PathLike, *, labelled: bool = True, **options: Any) -> Dataset:
     """A manifest, or a folder per subject, or a tree of FRGC, Bosphorus or BU-3DFE.
 
     Scans are read when they are used, but missing files are an error. `options` are those of
     `read_scan`. A manifest's own files take their place, except that `color=False` and
-    `landmarks=False` hold.
+    `landmarks=False` hold. With `labelled=False`, a folder may hold scans of no subject; every
+    subject is then "".
     """
     path = Path(path)
     for name in ("color", "landmarks"):
         if options.get(name):
             raise InputError(f"one {name} file cannot serve all scans. Use a manifest column.")
     with reading(path, "manifest"):
-        rows = folder_rows(path) if path.is_dir() else list(manifest_rows(path))
+        rows = folder_rows(path, labelled) if path.is_dir() else list(manifest_rows(path))
         if not rows:
             raise InputError(
                 "holds no scans. A dataset is a manifest, or a folder with a folder per subject."

@@ -13,7 +13,7 @@ from face3dx.scans.limits import MOST_NESTING, check_limit
 HIDDEN = (".", "~$", "__MACOSX", "@eaDir", "$RECYCLE", "Thumbs.db", "desktop.ini")
 
 
-def folder_rows(root: Path) -> list[dict[str, str]]:
+def folder_rows(root: Path, labelled: bool = True) -> list[dict[str, str]]:
     """By the names of a known database, or else with a folder for each subject."""
     top = root.absolute()
     files = sorted(_files_below(top, {top.resolve()}, 0), key=natural_order)
@@ -22,6 +22,9 @@ def folder_rows(root: Path) -> list[dict[str, str]]:
     scans = [file for file in files if not reasons[file] and file not in companions]
     unused = unused_files([f for f in files if reasons[f] and f not in companions], scans)
     rows, others = _rows([scan.relative_to(top) for scan in scans])
+    if others and not labelled:
+        paths = (scan.relative_to(top).as_posix() for scan in scans)
+        rows, others = [{"path": path, "subject": "", "role": ""} for path in paths], []
     if scans and not rows:
         raise InputError(
             "has no subjects: its scans are not in a folder for each person."

@@ -1,15 +1,21 @@
-"""A dataset's rows, from a table."""
+"""A dataset's rows, in a table."""
 
+import csv
+import io
+import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from face3dx.errors import InputError
+from face3dx.files import check_output, writing
+from face3dx.scans.reading import ScanFile
 from face3dx.scans.tables import as_key, read_table
 
+FILE_COLUMNS = ("color", "intrinsics", "landmarks")
 ROLES = ("train", "gallery", "probe")
 OTHER_SPELLINGS = {"colour": "color", "landmark": "landmarks", "intrinsic": "intrinsics"}
 
@@ -24,6 +30,29 @@ def manifest_rows(path: Path) -> Iterator[dict[str, str]]:
         if role and role not in ROLES:
             raise InputError(f"line {line}: the role {role!r} is not one of {', '.join(ROLES)}")
         yield row | {"role": role}
+
+
+def check_manifest_output(path: Path) -> None:
+    """None is replaced, as its owner may have corrected it."""
+    check_output(path, "empty", lambda _: False)
+
+
+def write_manifest(path: Path, files: Sequence[ScanFile], subjects: Sequence[str]) -> None:
+    def cell(file: Path | None) -> str:
+        """With "./" before what a spreadsheet would run, or a reader would trim."""
+        if not file:
+            return ""
+        relative = Path(os.path.relpath(file.parent.resolve() / file.name, path.resolve().parent))
+        return ("" if relative.parts[0][0].isalnum() else "./") + relative.as_posix()
+
+    named = [name for name in FILE_COLUMNS if any(file.options.get(name) for file in files)]
+    table = csv.writer(text := io.StringIO())
+    table.writerow(["path", "subject", *named])
+    for file, subject in zip(files, subjects, strict=True):
+        table.writerow([cell(file.path), subject, *(cell(file.options.get(n)) for n in named)])
+    check_manifest_output(path)
+    with writing(path) as stream:
+        stream.write(text.getvalue().encode("utf-8-sig", "surrogateescape"))
 
 
 class FileFinder:

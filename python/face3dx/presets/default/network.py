@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import ClassVar
 
 import platformdirs
 
@@ -48,6 +49,8 @@ def dlib_vector(face: Face) -> Array | None:
 
 @dataclass(frozen=True, eq=False)
 class TextureNetwork(Expert):
+    length: ClassVar = 128
+
     @property
     def available(self) -> bool:
         return weights_file().is_file()

@@ -1,0 +1,31 @@
+"""Fetching the face network, and saying when it would help."""
+
+from collections.abc import Collection
+
+from face3dx.cli import options as o
+
+
+def download(json_file: o.JsonFile = None) -> None:
+    """Fetch dlib's face network (21 MB) from its maker, into FACE3DX_HOME."""
+    from face3dx.cli import terminal
+    from face3dx.presets.default.download import download
+
+    terminal.check_json_output(json_file)
+    path = download()
+    if terminal.deliver({"file": str(path)}, json_file):
+        terminal.say(f"The face network is in {path}")
+        terminal.say("New galleries and models use it. `face3dx rebuild` adds it to a gallery.")
+
+
+def suggest_network(used: Collection[str]) -> None:
+    """Where the default preset compared colours without it."""
+    from face3dx.cli import terminal
+    from face3dx.presets.default import NETWORK
+
+    if "TEX-POOLED" in used and NETWORK.name not in used:
+        how = (
+            "`face3dx rebuild` adds it to a gallery, and `face3dx train` to a new model"
+            if NETWORK.available
+            else "`face3dx download` fetches it"
+        )
+        terminal.tell(f"note: with the face network, about half as many are turned away. {how}.")
