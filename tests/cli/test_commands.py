@@ -24,6 +24,7 @@ def test_demo(face3dx, tmp_path):
     assert "Matching" in run.stderr and "Matching" not in run.stdout
     assert json.loads((tmp_path / "demo.json").read_text())["rank1"] >= 0.9
     assert "people are synthetic" in (tmp_path / "demo.html").read_text(encoding="utf-8")
+    assert "match: person04" in run.stdout
     assert face3dx("demo", "--out", "people").returncode == 2
 
 

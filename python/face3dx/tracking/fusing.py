@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from face3dx.arrays import Array
-from face3dx.errors import InputError, NoFaceError, log
+from face3dx.errors import InputError, NoFaceError, RefusedError, log
 from face3dx.files import PathLike
 from face3dx.geometry import KDTree, apply_pose, fit_patches, procrustes, voxel_means
 from face3dx.registration import Crop
@@ -42,6 +42,7 @@ COLOR_SAMPLES = 12
 class Fused:
     scan: Scan
     missing: list[str]  # "left" and "right": the subject's sides that no frame faced
+    covered: float  # the share of the features, in the frame where it is least
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,10 +88,13 @@ def is_recording(source: object) -> bool:
 
 
 def as_one_scan(source: Any) -> tuple[Any, list[str]]:
-    """A recording fused, with what to do about each side that it misses; anything else as it is."""
+    """To enrol: a recording fused, with advice on each side that it misses; else the source."""
     if not is_recording(source):
         return source, []
     made, turns = fused(source), {"left": "right", "right": "left"}
+    if made.covered > BARE:  # what covered it is not in the scan
+        message = f"{made.covered:.0%} of the face or more is covered in every frame"
+        raise RefusedError(f"too poor to enrol: {message}").about(made.scan.name)
     return made.scan, [
         f"the {side} side of the face is missing. Record again, and turn the head to the"
         f" {turns[side]}."
@@ -118,7 +122,8 @@ def fused(frames: Recording) -> Fused:
     scan.name = name or first.crop.name
     across = np.array([frame.sight[0] for frame in used])
     sides = {"left": across.max(), "right": -across.min()}
-    return Fused(scan, [side for side, sine in sides.items() if sine < np.sin(SIDE_VIEW)])
+    missing = [side for side, sine in sides.items() if sine < np.sin(SIDE_VIEW)]
+    return Fused(scan, missing, min(frame.crop.covered for frame in used))
 
 
 def _sightings(scans: Iterable[Scan]) -> Iterator[tuple[Crop, Array]]:
@@ -180,6 +185,8 @@ def _registered(frames: list[_Frame]) -> list[_Frame]:
 
 
 def _merged(frames: list[_Frame]) -> tuple[Array, Array | None]:
+    if len(frames) == 1:  # there is nothing to average, and smoothing would only lose detail
+        return frames[0].points, frames[0].crop.colors
     wanted = [_wanted(frame, frames) for frame in frames]
     points = np.vstack([frame.points[mask] for frame, mask in zip(frames, wanted, strict=True)])
     noise = np.average([frame.crop.noise for frame in frames], weights=list(map(np.sum, wanted)))
@@ -188,7 +195,9 @@ def _merged(frames: list[_Frame]) -> tuple[Array, Array | None]:
     tree = KDTree(np.random.default_rng(0).permutation(points)[:MOST_POINTS])
     surface = tree.points
     for _ in range(3):  # each thinning leaves fewer layers of the noise
-        patches = fit_patches(tree, voxel_means(surface, spacing), radius, n_jobs=1)
+        patches = fit_patches(
+            tree, voxel_means(surface, max(FINEST, 0.7 * spacing)), radius, n_jobs=1
+        )
         surface = patches.points[
             patches.neighbours >= max(6, STRAY * np.median(patches.neighbours))
         ]

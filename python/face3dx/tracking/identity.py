@@ -10,7 +10,7 @@ from face3dx.matching.decisions import attempt
 from face3dx.matching.template import FINEST_SENSOR
 from face3dx.tracking.trail import Sighting
 
-SAME = 3.0  # the score that proves it
+SAME, OTHER = 3.0, 1.0  # the score that proves it, and that below which it is disproved
 MOST_REFERENCES = 3
 
 
@@ -32,15 +32,17 @@ class Identity:
         self._references = [template_of(face)]
 
     def score(self, seen: Sighting, before: Sighting | None = None) -> float:
-        """That this is them; NaN if there is no telling. `before` is known to be them."""
+        """That this is them; NaN if there is no telling.
+
+        Where they have turned away from every reference, the sighting `before` may settle it.
+        """
         if (template := _template_in(seen)) is None:
             return np.nan
         score = np.fmax.reduce(likeness(template, self._references))
-        # They may have turned away from every reference.
-        if before and not score >= SAME and (earlier := _template_in(before)):
-            score = np.fmax(score, likeness(template, [earlier])[0])
         if score >= SAME:
             self._references[1:] = [*self._references[1:], template][1 - MOST_REFERENCES :]
+        elif before and not score < OTHER and (earlier := _template_in(before)):
+            score = np.fmax(score, likeness(template, [earlier])[0])
         return float(score)
 
 

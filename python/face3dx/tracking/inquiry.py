@@ -6,7 +6,7 @@ from face3dx.matching import Result
 from face3dx.matching.template import FINEST_SENSOR, precision
 from face3dx.registration import Face
 from face3dx.tracking.evidence import Evidence
-from face3dx.tracking.identity import SAME, Identity
+from face3dx.tracking.identity import OTHER, SAME, Identity
 from face3dx.tracking.track import Hint, Track
 from face3dx.tracking.trail import BARE, Sighting, Trail
 
@@ -17,7 +17,6 @@ BETTER = 1.5  # the factor by which a view must improve for a look before its ti
 FIRST_WAIT, LONGEST_WAIT = 0.4, 4.0  # seconds between looks, which double while nothing improves
 PATIENCE = 3  # clear looks like those before, after which there is no match
 RECHECK = 1.0  # seconds between checks that a decided track is still on its person
-OTHER = 1.0  # the score below which it is not
 
 
 class Inquiry:
@@ -26,8 +25,8 @@ class Inquiry:
         self.evidence = Evidence()
         self.result: Result | None = None
         self.hint = Hint.HOLD_STILL
-        self.best: Face | None = None  # of those that were looked at
-        self._identity: Identity | None = None  # of the person that the result is about
+        self.best: Face | None = None  # of those looked at, or the one that decided
+        self._identity: Identity | None = None  # made of that when it is needed
         self._covered, self._view, self._best_worth, self._repeats = False, 0.0, 0.0, 0
         self._looked, self._wait = now, FIRST_WAIT
 
@@ -63,7 +62,7 @@ class Inquiry:
         self._repeats = self._repeats + 1 if clear and not improved else 0
         worth = _worth(face) * (1 if clear else UNCLEAR_WORTH)
         if worth >= self._best_worth:
-            self.best, self._best_worth = face, worth
+            self.best, self._best_worth, self._identity = face, worth, None
         return face, worth
 
     def weigh(self, face: Face, worth: float, look: Result) -> None:
@@ -71,20 +70,30 @@ class Inquiry:
         if self.result is None and not look and self._repeats >= PATIENCE:
             self.result = look
         if self.result is not None:
-            self._identity = Identity(face)
+            self.best, self._identity = face, None
 
-    def is_due_a_check(self, now: float) -> bool:
-        return now >= self._looked + RECHECK and self.trail.seen.angle < FACING
-
-    def is_in(self, seen: Sighting, before: Sighting | None, now: float) -> bool:
-        """Whether a decided track's person is the one seen.
-
-        With a sighting from `before` something happened, that must be proved, and else only not
-        be disproved.
-        """
+    def stays(self, before: Sighting, unbroken: bool, now: float) -> bool:
+        """Whether the trail's last step was on the same person. It is checked only if need be."""
+        seen, changed = self.trail.seen, self.trail.changed
+        if self.result is None:  # from afar, noise passes for a change, and no name is at stake
+            return not changed or seen.distance > NEAR or self.is_in(seen, before)
+        if changed or not unbroken:
+            return self.is_in(seen, before)
+        if now < self._looked + RECHECK or seen.angle > FACING:
+            return True
         self._looked = now
-        score = self._identity.score(seen, before) if self._identity else SAME
-        return score >= SAME if before else not score < OTHER
+        return not self._score(seen, None) < OTHER
+
+    def is_in(self, seen: Sighting, before: Sighting) -> bool:
+        """After a break. A decision goes on only with proof, and the rest unless disproved."""
+        self._wait, score = FIRST_WAIT, self._score(seen, before)
+        return not score < OTHER if self.result is None else score >= SAME
+
+    def _score(self, seen: Sighting, before: Sighting | None) -> float:
+        if self.best is None:
+            return np.nan
+        self._identity = self._identity or Identity(self.best)
+        return self._identity.score(seen, before)
 
 
 def _view_of(seen: Sighting) -> float:

@@ -29,15 +29,20 @@ class Lookout:
     def __init__(self) -> None:
         self._faceless: list[_Faceless] = []
 
-    def new_faces(self, scan: Scan, known: Sequence[Array], now: float) -> Iterator[Sighting]:
-        """Those of life size whose poses are not `known`, the nearest first."""
+    def new_faces(
+        self, scan: Scan, known: Sequence[Array], expected: Sequence[Array], now: float
+    ) -> Iterator[Sighting]:
+        """Those of life size whose poses are not `known`, the nearest first.
+
+        A head where a face is `expected` is searched each time.
+        """
         points, taken = overview(scan, ANGLE), list(known)
         for unit in map(millimetres_in, [scan.unit] if scan.unit else likely_units(points)[:1]):
             centres = head_centres(unit * outside(taken, voxel_means(points, CELL / unit)))
             earlier, self._faceless, searches = self._faceless, [], 0
             for centre in sorted(centres, key=np.linalg.norm):
                 same = next((f for f in earlier if lengths_of(f.centre - centre) < MOVED), None)
-                if same and now < same.until:
+                if same and now < same.until and len(outside(expected, centre[None] / unit)):
                     self._faceless.append(same)
                 elif (searches := searches + 1) <= MOST_SEARCHES:
                     found = face_near(scan, centre / unit, unit, FEW_ROUNDS, taken)

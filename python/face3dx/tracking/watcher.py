@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, count
 from numbers import Real
 from time import monotonic
 
 from face3dx.arrays import lengths_of
-from face3dx.errors import InputError
+from face3dx.errors import InputError, NoFaceError
 from face3dx.matching import Result
 from face3dx.registration import Face
 from face3dx.registration.detection import scale_of
@@ -23,7 +24,8 @@ from face3dx.tracking.trail import Sighting, Trail
 from face3dx.tracking.visitors import Visitors
 
 # In seconds. A frame counts for at least the first, so that a recording may be played at any speed.
-FRAME, SEARCH_EVERY, HIDDEN = 1 / 30, 0.15, 2.0
+FRAME, HIDDEN = 1 / 30, 2.0
+SEARCH_WHEN_IDLE, SEARCH_WHEN_BUSY = 0.05, 0.15  # between searches for new faces
 GAP = 0.25  # between frames, in which one person can take another's place
 STRIDE, SPEED = 250.0, 1500.0  # how far a hidden head can be: in mm, and more for each second
 MOST_TRACKS = 16
@@ -67,14 +69,16 @@ class Watcher:
             last = [one for one in self._inquiries if one.last_seen == before]
             self._follow(last, scan, unbroken)
             lost_one = len(self._in_view()) < len(last)
-            if lost_one or not unbroken or self._now >= self._searched + SEARCH_EVERY:
+            wait = SEARCH_WHEN_BUSY if last else SEARCH_WHEN_IDLE
+            if lost_one or not unbroken or self._now >= self._searched + wait:
                 self._search(scan)
             self._end([one for one in self._inquiries if self._now > one.last_seen + HIDDEN])
             self._visitors.forget_the_old(self._now)
             for one in self._in_view():
                 one.advise()
                 if one.result is None:
-                    self._look_at(one)
+                    with suppress(NoFaceError):  # another model's average face may not fit it
+                        self._look_at(one)
         return [one.track for one in self._in_view()]
 
     def _advance(self, time: float | None) -> bool:
@@ -90,6 +94,9 @@ class Watcher:
         seen = (one for one in self._inquiries if one.last_seen == self._now)
         return sorted(seen, key=lambda one: one.trail.seen.distance)
 
+    def _hidden(self) -> list[Inquiry]:
+        return [one for one in self._inquiries if one.last_seen < self._now]
+
     def _follow(self, inquiries: list[Inquiry], scan: Scan, unbroken: bool) -> None:
         before = {one: one.trail.seen for one in inquiries}
         followed = [one for one in inquiries if one.trail.follow(scan)]
@@ -101,18 +108,19 @@ class Watcher:
             for one in pair
         ]
         for one in inquiries:
-            doubt = one.trail.changed or not unbroken
-            holds = one in followed and one not in confused
-            if holds and one.result is not None and (doubt or one.is_due_a_check(self._now)):
-                holds = one.is_in(one.trail.seen, before[one] if doubt else None, self._now)
-            if holds:
+            if (
+                one in followed
+                and one not in confused
+                and one.stays(before[one], unbroken, self._now)
+            ):
                 one.last_seen = self._now
             else:
                 one.trail.seen = before[one]
 
     def _search(self, scan: Scan) -> None:
         self._searched, known = self._now, [one.trail.seen.pose for one in self._in_view()]
-        for seen in self._lookout.new_faces(scan, known, self._now):
+        expected = [one.trail.seen.pose for one in self._hidden()]
+        for seen in self._lookout.new_faces(scan, known, expected, self._now):
             if one := self._hidden_at(seen):
                 one.trail, one.last_seen = Trail(seen), self._now
             elif len(self._in_view()) < MOST_TRACKS:
@@ -120,28 +128,23 @@ class Watcher:
         self._end(sorted(self._inquiries, key=lambda one: -one.last_seen)[MOST_TRACKS:])
 
     def _hidden_at(self, seen: Sighting) -> Inquiry | None:
-        """A lost track that this continues. One with a decision must be proved to."""
+        """A lost track that this continues."""
 
         def reach(one: Inquiry) -> float:
             apart = lengths_of(centre_of(one.trail.seen.pose) - centre_of(seen.pose))
-            return (
-                float(apart) * scale_of(seen.pose) / (STRIDE + SPEED * (self._now - one.last_seen))
-            )
+            furthest = STRIDE + SPEED * (self._now - one.last_seen)
+            return float(apart) * scale_of(seen.pose) / furthest
 
-        hidden = (one for one in self._inquiries if self._now - one.last_seen > 0)
-        for one in sorted(hidden, key=lambda one: (one.result is None, reach(one))):
-            if reach(one) < 1 and (
-                one.result is None or one.is_in(seen, one.trail.seen, self._now)
-            ):
-                return one
-        return None
+        hidden = [one for one in self._hidden() if reach(one) < 1]
+        hidden.sort(key=lambda one: (one.result is None, reach(one)))
+        return next((one for one in hidden if one.is_in(seen, one.trail.seen)), None)
 
     def _look_at(self, one: Inquiry) -> None:
         if look := one.look(self._now):
             face, worth = look
             result = replace(self._identify(face), faces=len(self._in_view()))
             if result:  # only now does it matter whether they have had their chances before
-                self._end([i for i in self._inquiries if i.last_seen < self._now and not i.result])
+                self._end([other for other in self._hidden() if not other.result])
                 if self._visitors:
                     one.evidence.inherit(self._visitors.claim(template_of(face)))
             one.weigh(face, worth, result)

@@ -1,0 +1,34 @@
+import json
+
+import numpy as np
+from PIL import Image
+
+NAME = "[bold]Ada\N{LATIN SMALL LETTER E WITH ACUTE}"
+
+
+def test_a_recording_is_enrolled_and_watched(face3dx, walk, tmp_path):
+    for folder, frames in {"near": walk[-4:], "walk": walk[8:24]}.items():
+        (tmp_path / folder).mkdir()
+        camera = {name: getattr(walk[0].intrinsics, name) for name in ("fx", "fy", "cx", "cy")}
+        (tmp_path / folder / "intrinsics.json").write_text(json.dumps(camera))
+        for number, frame in enumerate(frames):
+            depth = np.rint(frame.depth).astype(np.uint16)
+            Image.fromarray(depth).save(tmp_path / folder / f"{number}_depth.png")
+    run = face3dx("enroll", "door.db", "--subject", NAME, "near")
+    assert run.returncode == 0 and "side of the face is missing" in run.stderr
+
+    run = face3dx("watch", "door.db", "walk", "--json", "-", "--fps", 20)
+    events = list(map(json.loads, run.stdout.splitlines()))
+    assert [(e["event"], e["track"], e["subject"]) for e in events] == [
+        ("found", 1, None),
+        ("decided", 1, NAME),
+        ("lost", 1, NAME),
+    ]
+    assert events[0]["hint"] == "come closer" and events[1]["result"]["decision"] == "match"
+    assert (events[2]["frame"], events[2]["time"]) == (15, 0.75)
+
+    run = face3dx("watch", "door.db", "walk", "--json", "events.json", "--fps", 20)
+    assert f"match: {NAME}" in run.stdout
+    assert list(map(json.loads, (tmp_path / "events.json").read_text().splitlines())) == events
+    run = face3dx("watch", "door.db", "absent.bag")
+    assert run.returncode == 2 and "absent.bag" in run.stderr
