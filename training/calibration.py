@@ -45,9 +45,10 @@ TEXTURE = [
     *("TEX-EDGES*view", "TEX-POOLED*TEX-POOLED novelty"),
     *("TEX-EDGES*noise", "TEX-POOLED*noise", "sidelobe*noise"),
 ]
+# The network confuses some groups of people far more than others, and only a grey set has such a
+# group. So one regression serves colour and grey, and that set gives it its margin.
 TERMS = {
-    "network, colour": [*COMMON, *TEXTURE, "TEX-DLIB", "TEX-TINT"],
-    "network, grey": [*COMMON, *TEXTURE, "TEX-DLIB"],
+    "network": [*COMMON, *TEXTURE, "TEX-DLIB"],
     "colour": [*COMMON, *TEXTURE, "TEX-TINT"],
     "grey": COMMON + TEXTURE,
     "shape": COMMON + SHAPE,
@@ -97,37 +98,53 @@ def skew_of(regression, strangers):
     return max(0, np.mean(skews))
 
 
-def ranking_of(calibration, trials):
+def ranked_best(trials, terms_of):
     """Conditional logistic regression on the members' searches among the largest frontal teams.
 
     It sets no threshold, so simulated sets weigh as much as real ones.
     """
     searches = []
     for trial in (t for t in trials if t.protocol == "frontal" and t.size > max(TEAMS)):
-        z = calibration.z(trial.inputs, {})[0]
-        terms = np.dstack(
-            [np.nan_to_num(z, nan=-9), evidence_of(trial.inputs, RANKED, np.isfinite(z))]
-        )
-        found = (trial.genuine & np.isfinite(z)).any(axis=1)
+        terms, compared = terms_of(trial)
+        found = (trial.genuine & compared).any(axis=1)
         searches.append((terms[found], terms[found][trial.genuine[found]]))
 
     def loss(weights):
         each = (np.mean(logsumexp(t @ weights, axis=1) - own @ weights) for t, own in searches)
         return sum(each) + RIDGE * weights @ weights
 
-    start = np.ones(1 + len(RANKED))
-    weights = minimize(loss, start, bounds=len(start) * [(0, None)]).x
+    start = np.ones(searches[0][0].shape[-1])
+    return minimize(loss, start, bounds=len(start) * [(0, None)]).x
+
+
+def ranking_of(calibration, trials):
+    def terms_of(trial):
+        z = calibration.z(trial.inputs, {})[0]
+        evidence = evidence_of(trial.inputs, RANKED, np.isfinite(z))
+        return np.dstack([np.nan_to_num(z, nan=-9), evidence]), np.isfinite(z)
+
+    weights = ranked_best(trials, terms_of)
     return dict(zip(RANKED, (weights[1:] / weights[0]).tolist(), strict=True))
+
+
+def embedding_of(trials):
+    """Each expert's cosine is scaled by its spread, so that the ridge treats all alike."""
+    names = [expert.name for expert in DEFAULT.first_stage]
+
+    def cosines(trial):
+        absent = np.zeros(trial.genuine.shape)
+        return np.nan_to_num(np.dstack([trial.inputs.get(f"{n} cosine", absent) for n in names]))
+
+    spreads = np.max([cosines(t).std(axis=1).mean(axis=0) for t in trials if t.real], axis=0)
+    weights = ranked_best(trials, lambda trial: (cosines(trial) / spreads, True)) / spreads
+    return dict(zip(names, (weights / weights.sum()).tolist(), strict=True))
 
 
 def with_thresholds(calibration, strangers):
     """Moves its first regression until the worst set holds the rate, and gives it a margin."""
     first, *rest = calibration.regressions
     sets = [[t for t in strangers if t.source == s] for s in {t.source for t in strangers}]
-    normal, few, least = -ndtri(DEFAULT_RATE), FEW_PEOPLE, 0.0
-    if "TEX-DLIB" in first.needs:
-        # The network confuses some groups far more than others, and only a grey set has one.
-        few, least = WITH_NETWORK, max((r.margin for r in rest if "TEX-DLIB" in r.needs), default=0)
+    normal, few = -ndtri(DEFAULT_RATE), WITH_NETWORK if "TEX-DLIB" in first.needs else FEW_PEOPLE
 
     def moved(shift):
         trial = replace(
@@ -140,7 +157,7 @@ def with_thresholds(calibration, strangers):
             + few / (own[0].enrolled.max() + 1) ** 0.5
             for own in sets
         ]
-        margin = max(least, float(max(bars) - normal - calibration.skew * normal**2))
+        margin = max(0.0, float(max(bars) - normal - calibration.skew * normal**2))
         return replace(trial, regressions=[replace(trial.regressions[0], margin=margin), *rest])
 
     def excess(shift):
@@ -187,7 +204,8 @@ def fit(trials, people=np.isfinite):
         calibration = with_thresholds(calibration, strangers[kind])
     veto = veto_of(calibration.regressions[-1], strangers["shape"])
     searches = [t.of_probes(people(t.probes)) for kind in TERMS for t in trials[kind]]
-    return replace(calibration, veto=veto, ranking=ranking_of(calibration, searches))
+    ranking, embedding = ranking_of(calibration, searches), embedding_of(searches)
+    return replace(calibration, veto=veto, ranking=ranking, embedding=embedding)
 
 
 def outcomes(calibration, trials, scored):
@@ -212,7 +230,7 @@ def show(title, folds):
         cell = f"{key[3]}: {100 * members.mean():.0f} ({100 * strangers.mean():.2f})"
         lines.setdefault(key[:3], []).append(cell.ljust(15))
     for (kind, source, protocol), cells in sorted(lines.items(), key=lambda line: line[0][:2]):
-        print(f"  {kind:17}{source:22}{protocol:13}", *cells, flush=True)
+        print(f"  {kind:9}{source:22}{protocol:13}", *cells, flush=True)
 
 
 def main(real, simulated, out):

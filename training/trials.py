@@ -84,6 +84,15 @@ def template_of(crop):
         return Template()
 
 
+def cosines_of(probes, gallery):
+    """Of each expert's part of the embedding."""
+    sides = MATCHER.vectors(probes), MATCHER.vectors(gallery)
+    for expert in MATCHER.model.experts:
+        vectors = (side[expert.name] for side in sides)
+        directions = (replace(v, rows=expert.directions(v.rows)) for v in vectors)
+        yield f"{expert.name} cosine", 1 - expert.distances(*directions)
+
+
 def searches(probes, labels, gallery, repeats, rng):
     """For each team: its size, and the fields of a trial. `gallery` has a scan of each person."""
     people = len(gallery)
@@ -94,7 +103,9 @@ def searches(probes, labels, gallery, repeats, rng):
         for _ in range(1 if size == 1 else repeats)
         for team in rng.permutation(people)[: people // size * size].reshape(-1, size)
     ]
+    cosines = dict(cosines_of(probes, gallery))
     for team, inputs in examples(MATCHER, probes, gallery, teams):
+        inputs |= {name: values[:, team] for name, values in cosines.items()}
         sensors = np.array([gallery[person].sensor for person in team])
         shares = cohort_shares(np.arange(len(team))[:T_NORM_COHORT], team, sensors)
         yield len(team), (inputs, labels, *(a[None].repeat(len(labels), 0) for a in (team, shares)))
@@ -133,8 +144,7 @@ def trials_of(manifest, source, real):
     grey = list(trials_among(list(map(in_grey, crops)), *about)) if real and not is_grey else given
     colour = [] if is_grey else given
     return {
-        "network, colour": colour,
-        "network, grey": grey,
+        "network": given,
         "colour": without("TEX-DLIB", colour),
         "grey": without("TEX-DLIB", grey),
         "shape": without("TEX-", given),

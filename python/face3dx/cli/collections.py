@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 import face3dx as fx
 from face3dx.cli import options as o
+from face3dx.cli.network import suggest_network
 
 Scans = Annotated[Path, Argument(metavar="FOLDER", help="A flat folder of scans, or a dataset.")]
 
@@ -26,7 +27,6 @@ def embed(
     import numpy as np
 
     from face3dx.cli import terminal
-    from face3dx.cli.network import suggest_network
     from face3dx.experts.embeddings import check_vectors_output, save_vectors
     from face3dx.matching import Model, as_model
 
@@ -60,7 +60,6 @@ def cluster(
 ) -> None:
     """Group scans by person. If they have labels, list the doubtful ones."""
     from face3dx.cli import terminal
-    from face3dx.cli.network import suggest_network
     from face3dx.matching.decisions import DEFAULT_RATE
     from face3dx.recognition.audit import audit
     from face3dx.recognition.clustering import Collection

@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 import face3dx as fx
 from face3dx.cli import options as o
+from face3dx.cli.network import suggest_network
 
 if TYPE_CHECKING:
     from face3dx.evaluation import Evaluation, Study
@@ -103,6 +104,7 @@ def evaluate(
         result.scores.save(scores)
     if terminal.deliver(result.as_dict(), json_file):
         terminal.show(result.summary(by or ()))
+    suggest_network(result.scores.trials[0].experts)
     _write_report(result, report, faces)
 
 
@@ -184,6 +186,7 @@ def train(
     if terminal.deliver(result, json_file):
         for line in (*learned.notes, f"Learned from {len(learned.subjects)} people: {model}"):
             terminal.say(line)
+    suggest_network([expert.name for expert in learned.experts if reading["color"] is not False])
 
 
 @o.reads_scans

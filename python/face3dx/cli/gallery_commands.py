@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 
 import face3dx as fx
 from face3dx.cli import options as o
+from face3dx.cli.network import suggest_network
 
 if TYPE_CHECKING:
     from face3dx.batches import Failure
@@ -21,14 +22,8 @@ Frames = Annotated[
 ]
 
 
-def rate_option(description: str) -> Any:
-    return Option(
-        "--false-match-rate", metavar="RATE", callback=lambda rate: _checked(rate), help=description
-    )
-
-
-Rate = Annotated[float | None, rate_option("For this decision alone; 0.01 is 1%.")]
-StoredRate = Annotated[float | None, rate_option("0.01 is 1%. The gallery keeps it.")]
+Rate = Annotated[float | None, o.rate_option("For this decision alone; 0.01 is 1%.")]
+StoredRate = Annotated[float | None, o.rate_option("0.01 is 1%. The gallery keeps it.")]
 
 
 @o.reads_scans
@@ -87,6 +82,8 @@ def enroll(
         again = f" {len(done) - added} had been enrolled before." if added < len(done) else ""
         terminal.say(f"Scans added: {added}.{again}")
         _say_state(state)
+    if done and any(scan.color for scan in opened.scans(done[0].subject)):
+        suggest_network(state["experts"])
     if failures:
         raise fx.InputError(f"{len(failures)} of {len(results)} scans were not enrolled")
 
@@ -279,12 +276,6 @@ def _keep(gallery: Gallery, rate: float | None) -> None:
         terminal.tell(f"The gallery's false-match rate is now {percent(rate)}.")
 
 
-def _checked(rate: float | None) -> float | None:
-    from face3dx.matching.decisions import as_rate
-
-    return None if rate is None else as_rate(rate)
-
-
 def _files(paths: list[Path], reading: dict[str, Any]) -> list[ScanFile]:
     from face3dx.scans import ScanFile
 
@@ -302,6 +293,7 @@ def _state(gallery: Gallery) -> dict[str, Any]:
         "subjects": gallery.subjects(),
         "false_match_rate": gallery.false_match_rate,
         "lowest_rate": gallery.lowest_rate,
+        "experts": gallery.experts,
     }
 
 
@@ -344,5 +336,6 @@ def _answer(result: Result, json_file: str | None) -> None:
 
     if terminal.deliver(result.as_dict(), json_file):
         terminal.show(result.summary())
+    suggest_network(result.experts)
     if not result:
         raise Exit(1)

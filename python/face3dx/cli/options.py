@@ -39,6 +39,18 @@ Scheduler = Annotated[
 Jobs = Annotated[int, Option("--jobs", metavar="N", help="Threads; -1 is every core.")]
 
 
+def rate_option(description: str) -> Any:
+    return Option("--false-match-rate", metavar="RATE", callback=_checked_rate, help=description)
+
+
+def _checked_rate(rate: float | None) -> float | None:
+    if rate is None:
+        return None
+    from face3dx.matching.decisions import as_rate
+
+    return as_rate(rate)
+
+
 def _reading_options(
     shape_only: Annotated[bool, Option("--shape-only", help="Ignore colour.")] = False,
     no_landmarks: Annotated[bool, Option("--no-landmarks", help="Ignore landmark files.")] = False,

@@ -29,7 +29,6 @@ from face3dx.matching import Matcher, Model, Result, as_model
 from face3dx.matching.decisions import DEFAULT_RATE, Probe, as_frames, as_rate, frames_of
 from face3dx.matching.migration import FEATURES
 from face3dx.matching.model import MOST_CALIBRATED
-from face3dx.presets import DEFAULT
 from face3dx.registration import Face, Quality
 from face3dx.scans import ScanLike, as_sources
 from face3dx.threads import one_blas_thread
@@ -117,11 +116,11 @@ class Gallery:
 
     @property
     def experts(self) -> list[str]:
-        """The names of those that it compares faces by."""
+        """The names of those that it compares faces by; none if it is due a rebuild."""
         if is_unmade(self.path):
             return list(self._model().preset.weights)
         with self._opened() as store:
-            return list(stored_model(store, self._given).preset.weights)
+            return store.setting("experts", [])
 
     def subjects(self) -> list[str]:
         if is_unmade(self.path):
@@ -325,7 +324,7 @@ class Gallery:
         with self._lock, transaction(self.path, write) as connection:
             store = Store(connection, self.path)
             if write and store.setting("epoch") is None:
-                rebuilding.adopt(store, self._given, DEFAULT.unavailable)
+                rebuilding.adopt(store, self._given, Model.blank())
             yield store
 
     @contextmanager

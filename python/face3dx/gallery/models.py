@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from collections.abc import Iterable
+from collections.abc import Container
 from dataclasses import replace
 
 from face3dx.gallery.store import GALLERY, Store
@@ -21,15 +21,16 @@ def as_bytes(model: Model) -> bytes:
     return file.getvalue()
 
 
-def untrained(without: Iterable[str]) -> Model:
-    """Whether or not the rest of its experts can run here."""
-    return replace(Model.blank(), preset=DEFAULT.without(*without))
+def untrained(experts: Container[str]) -> Model:
+    """The default preset with the first stage that is named, whether or not it can run here."""
+    others = [expert.name for expert in DEFAULT.first_stage if expert.name not in experts]
+    return replace(Model.blank(), preset=DEFAULT.without(*others))
 
 
 def stored_model(store: Store, given: Model | None, kind: str = "model") -> Model:
     """Experts that are the user's own code come from the model that was given."""
     if kind == "model" and store.setting("model") is None:
-        return untrained(store.setting("without", DEFAULT.unavailable))
+        return untrained(store.setting("experts", Model.blank().preset.weights))
     own = given.preset.experts if given else ()
     return model_file.read_from(io.BytesIO(store.get(GALLERY, kind)), store.path, own)[0]
 

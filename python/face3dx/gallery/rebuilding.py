@@ -16,7 +16,6 @@ from face3dx.gallery.view import View
 from face3dx.matching import Matcher, Model, Template
 from face3dx.matching.migration import FEATURES
 from face3dx.matching.template import spooled
-from face3dx.presets import DEFAULT
 from face3dx.progress import track
 from face3dx.registration import Quality, Region
 from face3dx.spool import Spool
@@ -25,15 +24,15 @@ from face3dx.threads import in_threads
 Measured = tuple[Quality, Template]
 
 
-def adopt(store: Store, model: Model | None, without: list[str]) -> None:
-    """Empty the cache, and tag it with what will fill it: a model, or the default preset."""
+def adopt(store: Store, model: Model | None, default: Model) -> None:
+    """Empty the cache, and tag it with what will fill it."""
     store.clear_cache()
     if model:
         store.put(GALLERY, "model", as_bytes(model))
     store.set(
         model=model and fingerprint(model),
         model_people=len(model.subjects) if model else 0,
-        without=without,
+        experts=list((model or default).preset.weights),
         features=FEATURES,
         release=face3dx.__version__,
         build=secrets.token_hex(8),
@@ -51,9 +50,9 @@ def rebuild(path: Path, new: Model | None, given: Model | None, n_jobs: int | No
         store = Store(connection, path)
         rows, build = store.rows(codes=False), store.setting("build")
         # An expert that has become available is added, and none is dropped.
-        without = [n for n in DEFAULT.unavailable if n in store.setting("without", [n])]
+        default = untrained([*Model.blank().preset.weights, *store.setting("experts", ())])
         kept = store.setting("model")
-        matcher = Matcher(new or (stored_model(store, given) if kept else untrained(without)))
+        matcher = Matcher(new or (stored_model(store, given) if kept else default))
 
     def extract(region: Region) -> Measured | Failure:
         try:
@@ -79,7 +78,7 @@ def rebuild(path: Path, new: Model | None, given: Model | None, n_jobs: int | No
         if new is None and store.setting("build") != build:
             return  # another process has rebuilt it meanwhile, perhaps with a better model
         # Read again, as someone may have been removed from it.
-        adopt(store, new or (stored_model(store, given) if kept else None), without)
+        adopt(store, new or (stored_model(store, given) if kept else None), default)
         refused = {}
         for row in store.rows(codes=False):
             if (result := done.get(row)) is None:  # it was enrolled meanwhile

@@ -18,4 +18,4 @@ def as_preset(preset: str | Preset) -> Preset:
     """With the experts that can run here."""
     if not isinstance(preset, Preset):
         preset = PRESETS[as_choice(preset, "preset", PRESETS)]
-    return preset.without(*preset.unavailable)
+    return preset.without(*(expert.name for expert in preset.first_stage if not expert.available))

@@ -68,7 +68,3 @@ class Preset:
     def without(self, *names: str) -> Preset:
         """A copy with none of the experts that have these names."""
         return replace(self, experts=[e for e in self.experts if e.name not in names])
-
-    @property
-    def unavailable(self) -> list[str]:
-        return [expert.name for expert in self.first_stage if not expert.available]

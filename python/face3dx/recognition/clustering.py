@@ -102,7 +102,7 @@ class Collection:
         edges = joins, near[joins, scores[joins].argmax(axis=1)]
         parts = connected_components(coo_array((np.ones(len(joins)), edges), (count, count)))[1]
         joined: dict[int, list[Array]] = {}
-        for part, group in zip(parts, groups, strict=True):
+        for part, group in zip(parts.tolist(), groups, strict=True):
             joined.setdefault(part, []).append(group)
         return list(map(np.concatenate, joined.values()))
 

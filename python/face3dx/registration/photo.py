@@ -34,7 +34,7 @@ def photo_of(scan: Scan, points: Array) -> Photo | None:
         return None
     pixels, size = scan.to_image(points) + 0.5, scan.image.shape[1::-1]
     low, high = (np.clip(edge(pixels, axis=0), 0, size) for edge in (np.min, np.max))
-    shape = np.rint((high - low) * min(1, pixel / FINEST)).astype(int)
+    shape = np.rint((high - low) * min(1.0, float(pixel) / FINEST)).astype(int)
     if shape.min() < 2:
         return None
     image = Image.fromarray(scan.image).resize(tuple(shape), box=(*low, *high))

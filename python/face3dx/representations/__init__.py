@@ -21,7 +21,12 @@ from face3dx.representations.volume import voxels
 Representation = Callable[[Face], Array | None]
 
 # The default preset's, by their modules.
-OF_THE_DEFAULT = {"relief": "shape", "heights": "shape", "pooled_edges": "texture"}
+OF_THE_DEFAULT = {
+    "relief": "shape",
+    "heights": "shape",
+    "pooled_edges": "texture",
+    "picture": "picture",
+}
 
 __all__ = [
     "Representation",

@@ -27,12 +27,13 @@ FEATURES = np.exp(-(((PICTURE.places - (0, -3)) / (55, 62)) ** 6).sum(axis=2)).a
 @once_per_face
 def picture(face: Face) -> Array | None:
     """(150, 150, 3) RGB bytes, or None for a face with no texture."""
-    if edges(face) is None:
+    if face.surface_colors is None or edges(face) is None:
         return None
     sight = face.line_of_sight if face.line_of_sight.any() else np.array([0.0, 0, 1])
     inside, points = _surface(face, unit_vectors(KEPT_TURN * sight + (0, 0, 1 - KEPT_TURN)))
     planes = np.zeros((4, *inside.shape), np.float32)
-    planes[:, inside] = SENSOR.sample(_sensor_image(face, sight), _seen_from(sight, points))
+    seen = _sensor_image(_seen_from(sight, face.surface), face.surface_colors, face.spacing)
+    planes[:, inside] = SENSOR.sample(seen, _seen_from(sight, points))
     if face.photo:
         scan_from_face = np.linalg.inv(face.face_from_scan)
         planes[:3, inside] = face.photo.colors_at(apply_pose(scan_from_face, points))
@@ -53,25 +54,22 @@ def _surface(face: Face, view: Array) -> tuple[Array, Array]:
     return inside, seen @ _axes(view) + PIVOT
 
 
-def _sensor_image(face: Face, sight: Array) -> Array:
+def _sensor_image(places: Array, colors: Array, spacing: float) -> Array:
     """The points' colours as the sensor saw them, where its depth noise does not move them.
 
     The fourth image is 1 where there are colours.
     """
-    lit = has_color(face.surface_colors)
-    places = _seen_from(sight, face.surface.compress(lit, axis=0))
-    colors = face.surface_colors.compress(lit, axis=0).T.astype(np.float32)
     # A whole head has points behind those that are seen.
     cells, front = SENSOR.cells_at(places / 2), np.full(SENSOR.rows * SENSOR.columns, -np.inf)
     np.maximum.at(front, cells, places[:, 2])
     visible = places[:, 2] > front.take(cells) - 15
-    places, colors = places.compress(visible, axis=0), colors.compress(visible, axis=1)
+    visible &= has_color(colors)
+    places, colors = places.compress(visible, axis=0), colors.compress(visible, axis=0).T
 
     image = np.zeros((3, SENSOR.rows, SENSOR.columns), np.float32)
     for _ in range(2):  # normalised convolution, and again on what its blur lost
-        sums = SENSOR.splat(places, colors - SENSOR.sample(image, places))
-        *sums, density = SENSOR.blur(sums, face.spacing / 2)
-        image += sums / (density + 1e-9)
+        sums = SENSOR.blur(SENSOR.splat(places, colors - SENSOR.sample(image, places)), spacing / 2)
+        image += sums[:3] / ((density := sums[3]) + 1e-9)
     usual = np.median(density.take(SENSOR.cells_at(places[::8])))
     return np.concatenate([image, [(2.5 * density / usual - 0.5).clip(0, 1)]])
 

@@ -25,7 +25,7 @@ class ResNet:
     def from_dlib(cls, data: bytes) -> ResNet:
         """From the file whose hash is known. Each affine layer is folded into its convolution."""
         *layers, projection = _parameters(data)
-        kernels, biases, inputs = [], [], 3
+        kernels, biases, inputs = list[Array](), list[Array](), 3
         for weights, affine in zip(layers[::2], layers[1::2], strict=True):
             gain, shift = affine.reshape(2, -1)
             size = 3 if kernels else 7
