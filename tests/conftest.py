@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,8 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+# Whatever this machine has fetched, only the tests that ask for the face network get it.
+os.environ["FACE3DX_HOME"] = str(Path(__file__).with_name("no such folder"))
 
 
 @pytest.fixture(params=geometry.instruction_sets())
@@ -71,6 +74,16 @@ def shared():
     if not (path / "data").is_dir():
         pytest.skip("needs the scans in ../shared/data, which are not part of the project")
     return path
+
+
+@pytest.fixture
+def network(monkeypatch):
+    """The folder of dlib's weights, as FACE3DX_HOME."""
+    if not (package := find_spec("face_recognition_models")):
+        pytest.skip("needs the extra packaged-weights")
+    home = Path(package.origin).with_name("models")
+    monkeypatch.setenv("FACE3DX_HOME", str(home))
+    return home
 
 
 @pytest.fixture

@@ -73,6 +73,8 @@ def cluster(
         collection = Collection(data.scans, model, jobs)
         labels = collection.labels(rate or DEFAULT_RATE)
         doubts, twice = audit(collection, labels, data.subjects) if all(data.subjects) else ([], [])
+    if labels.max() < 0:
+        raise fx.InputError("none of its scans can be used").about(folder)
     found, digits = labels >= 0, len(str(labels.max() + 1))
     names = [f"person-{label + 1:0{digits}d}" for label in labels[found]]
     if out:

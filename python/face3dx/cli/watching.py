@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import face3dx as fx
 from face3dx.cli import options as o
-from face3dx.cli.gallery_commands import GalleryPath, existing, rate_option
+from face3dx.cli.gallery_commands import GalleryPath, existing
 
 if TYPE_CHECKING:
     from face3dx.tracking.events import Event
@@ -23,7 +23,7 @@ def watch(
     recording: Annotated[
         Path, Argument(metavar="RECORDING", help="A folder of frames, a .bag or an .r3d.")
     ],
-    rate: Annotated[float | None, rate_option("For each track; 0.01 is 1%.")] = None,
+    rate: Annotated[float | None, o.rate_option("For each track; 0.01 is 1%.")] = None,
     fps: Annotated[
         float, Option("--fps", metavar="N", help="Frames a second, if they have no times.")
     ] = 30,

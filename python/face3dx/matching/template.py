@@ -132,8 +132,6 @@ class Templates:
         self._results = [r if isinstance(r, Failure) else spooled(r, spool) for r in results]
         self.failures = [result.message for result in self._results if isinstance(result, Failure)]
         self.usable: Array = np.array([bool(result) for result in self._results], bool)
-        if not self.usable.any():
-            raise InputError(f"none of the scans can be used. The first: {self.failures[0]}")
 
     @classmethod
     def of(
@@ -152,7 +150,10 @@ class Templates:
             for i, crop in zip(first, crops, strict=True):  # so that none is searched for again
                 items[i] = crop
         average = average or starting_face(preset.registration)
-        return cls(average, extract_each(items, preset.experts, average, "Registering", n_jobs))
+        made = cls(average, extract_each(items, preset.experts, average, "Registering", n_jobs))
+        if not made.usable.any():
+            raise InputError(f"none of the scans can be used. The first: {made.failures[0]}")
+        return made
 
     def experts(self, preset: Preset) -> list[str]:
         """The names of the distances that any of the scans has a description for."""

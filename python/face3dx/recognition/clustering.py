@@ -71,7 +71,7 @@ class Collection:
 
     def labels(self, rate: float) -> Array:
         """In each round, every group joins the best of its neighbours that it matches (Borůvka)."""
-        sensors = np.array([template.sensor for template in self._all])[self.usable]
+        sensors = np.reshape([template.sensor for template in self._all], (-1, 2))[self.usable]
         if (lowest := lowest_rate(self.matcher.model.calibration_for(sensors, 0)[0].pairs)) > rate:
             raise InputError(too_few(rate, lowest))
         scans = np.flatnonzero(self.usable)
