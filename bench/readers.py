@@ -8,7 +8,10 @@ import gzip
 import subprocess
 import sys
 import tempfile
+import time
 import timeit
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +19,23 @@ import numpy as np
 import face3dx as fx
 
 sys.path.append(str(Path(__file__).parents[1] / "tests/scans"))
-from writers import WRITERS, hill, write
+from recorders import record_r3d, record_realsense
+from writers import WRITERS, depth_image, hill, write
+
+
+def exr(sheet, path):
+    import OpenEXR
+
+    depth_image(sheet, path)
+    OpenEXR.File({}, {"Z": np.float32(sheet.depth / 1000)}).write(str(path))
+    return path.read_bytes()
+
+
+WRITERS |= {
+    "scan_depth.csv": partial(depth_image, kind="csv"),
+    "scan_depth.raw": partial(depth_image, kind="raw"),
+    "scan_depth.exr": exr,
+}
 
 # Linux's record of a process's peak memory, which writing 5 resets.
 PEAK = """
@@ -26,13 +45,19 @@ def kilobytes(name):
 fx.read_scan(sys.argv[1], unit="mm")
 pathlib.Path("/proc/self/clear_refs").write_text("5")
 before = kilobytes("VmRSS")
-fx.read_scan(sys.argv[2], unit="mm")
+scan = fx.read_scan(sys.argv[2], unit="mm")
+scan.points, scan.colors
 print((kilobytes("VmHWM") - before) / 1000)
 """
 
 
 def fastest(call, repeats=5):
-    return 1000 * min(timeit.repeat(call, number=1, repeat=repeats))
+    return 1000 * min(timeit.repeat(call, timer=time.process_time, number=1, repeat=repeats))
+
+
+def use(scan):
+    """A depth frame computes these only when they are asked for."""
+    return scan.points, scan.colors
 
 
 def sheet_of(points):
@@ -43,10 +68,10 @@ def sheet_of(points):
 
 def measure(name, sheet, folder):
     """Megabytes on disk, milliseconds and megabytes of memory."""
-    tiny, path = write(hill(4, 5), folder / "tiny", name), write(sheet, folder, name)
+    tiny, path = write(hill(20, 20), folder / "tiny", name), write(sheet, folder, name)
     peak = subprocess.check_output([sys.executable, "-c", PEAK, tiny, path])
     size = path.stat().st_size / 1e6
-    return size, fastest(lambda: fx.read_scan(path), 5 if size < 20 else 2), float(peak)
+    return size, fastest(lambda: use(fx.read_scan(path)), 5 if size < 20 else 2), float(peak)
 
 
 def against_loadtxt(folder):
@@ -64,8 +89,35 @@ def against_loadtxt(folder):
         "gzip alone": lambda: gzip.decompress(path.read_bytes()),
     }
     times = np.min([[fastest(call, 1) for call in calls.values()] for _ in range(15)], axis=0)
-    for label, time in zip(calls, times, strict=True):
-        print(f"640×480 .abs.gz, {label}: {time:.0f} ms, {times[0] / time:.1f}×")
+    for label, taken in zip(calls, times, strict=True):
+        print(f"640×480 .abs.gz, {label}: {taken:.0f} ms, {times[0] / taken:.1f}×")
+
+
+def recordings(folder, count):
+    """Of 640×480 frames with colour."""
+    import lzfse
+    import pyrealsense2
+
+    sheet = hill(480, 640)
+    (folder := folder / str(count)).mkdir()
+    write(sheet, folder / "first", "scan_depth.png")
+    (folder / "first/intrinsics.json").copy_into(folder)
+    for number, name in product(range(count), ("depth", "color")):
+        (folder / f"first/scan_{name}.png").copy(folder / f"{number}_{name}.png")
+    frames = [
+        [(33 * n, a) for n in range(1, count + 1)] for a in (np.uint16(sheet.depth), sheet.image)
+    ]
+    camera = {"w": 640, "h": 480, "K": [700, 700, 320, 240]}
+    paths = {
+        "folder": folder,
+        ".db3": record_realsense(pyrealsense2, folder / "a.db3", *frames),
+        ".r3d": record_r3d(
+            lzfse, folder / "a.r3d", [sheet.depth / 1000] * count, [sheet.image] * count, **camera
+        ),
+    }
+    for name, path in paths.items():
+        start, read = time.process_time(), sum(1 for _ in fx.read_frames(path))
+        print(f"{name}, {read} frames: {1000 * (time.process_time() - start) / read:.1f} ms each")
 
 
 def main():
@@ -83,6 +135,8 @@ def main():
         print(f"| {name} | {small[0]:.1f} | {' | '.join(cells)} |", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         against_loadtxt(Path(folder))
+        for count in (15, 150):
+            recordings(Path(folder), count)
 
 
 if __name__ == "__main__":

@@ -66,7 +66,7 @@ def slicer_csv(places, axes="l,p,s"):
     sign = 1 if axes == "l,p,s" else -1
     rows = (f"{n},{sign * x},{sign * y},{z},1,1,1,0,\n" for n, (x, y, z) in places.items())
     header = f"label,{axes},defined,selected,visible,locked,description\n"
-    return header + "".join(rows) + "mouth_left,0,0,0,0,1,1,0,\n"
+    return header + "".join(rows) + "mouth_left,0,0,0,0.0,1,1,0,\n"
 
 
 LANDMARK_WRITERS = {

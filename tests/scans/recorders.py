@@ -32,7 +32,7 @@ def record_realsense(rs, path, depths, pictures, kind="color", form="rgb8", unit
         if name == "depth":
             sensor.add_read_only_option(rs.option.depth_units, units)
         streams.append((sensor, sensor.add_video_stream(stream), frames))
-    if len(streams) > 1:
+    if len(streams) > 1 and kind == "color":
         extrinsics, (cos, sin) = rs.extrinsics(), (np.cos(0.03), np.sin(0.03))
         extrinsics.rotation = [cos, sin, 0, -sin, cos, 0, 0, 0, 1]
         extrinsics.translation = [0.015, 0.001, 0]

@@ -192,7 +192,7 @@ def test_one_camera_however_it_was_saved(tmp_path, name):
     [
         ("a: &a [1, 2]\nK: [*a, *a]", "aliases"),
         ("K: !!python/object/apply:os.getcwd []", "camera matrix"),
-        ("/etc/camera.json", "not a number"),
+        ("/etc/camera.json", "no intrinsics"),
         ("K: [60, 62, 31, 25]\nD: [0.1, 0.2, 0.3]", "distortion"),
         ("K: [60, 62, 31, 25]\nmodel: ftheta", "distortion"),
     ],

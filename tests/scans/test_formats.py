@@ -255,6 +255,7 @@ TABLES = {
     "pandas, with a hole": ",x,y,z\n" + NUMBERED + "4,,,\n",
     "background first": "x,y,z\n" + ",,\n" * 99 + ROWS,
     "pandas, background first": ",x,y,z\n" + "0,,,\n" * 99 + NUMBERED,
+    "a spreadsheet's errors": "x,y,z\n#N/A,1,2\n1,#DIV/0!,2\n" + ROWS,
     "R": '"x","y","z"\n' + NUMBERED,
     "a column of text": "id,x,y,z\n"
     + NUMBERED.replace("\n", "\np").rstrip("p").replace("0", "p", 1),
@@ -291,6 +292,8 @@ def test_thousands_parted_by_a_space(tmp_path, text):
         ("1 2 3\n# note\n4 5\n7 8 9\n", "line 3 has 2 numbers"),
         ("1 2O 3\n4 5 6\n7 8 9\n", "line 1: '2O'"),
         ("x,y,z\n1,2,3\n4,5", "line 3"),
+        ("id,x,y,z\na,1,two,3\nb,4,5,6\n", "line 2: 'two'"),
+        ("x,y,z\n", "no points"),
         ("9\n1 2 3\n", "1 of the 9"),
         ("1,234;2.5;3\n", "ambiguous"),
         ("x,y,z\n1,5,2,5,3,5\n", "decimal commas"),

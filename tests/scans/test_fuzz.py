@@ -18,6 +18,8 @@ from face3dx.scans import LANDMARKS, read_landmarks
 from face3dx.scans.formats import READERS
 from face3dx.scans.intrinsics import as_intrinsics
 from landmark_writers import LANDMARK_WRITERS
+from test_cameras import CAMERAS, CONTAINERS, K
+from test_meshes import MAPPED, PLYS, gltf, moved, ply
 from writers import WRITERS, hill, packed, write
 
 EXAMPLES = int(os.environ.get("FACE3DX_FUZZ", 25))
@@ -107,6 +109,33 @@ def test_intrinsics(tmp_path, name):
     write(hill(4, 5), tmp_path, name)
     for camera in survivors(tmp_path / "intrinsics.json", as_intrinsics):
         assert 0 < camera.fx < np.inf and 0 < camera.fy < np.inf
+
+
+@pytest.mark.parametrize("name", CAMERAS)
+def test_intrinsics_of_ros_and_opencv(tmp_path, name):
+    (tmp_path / name).write_text(CAMERAS[name])
+    for camera in survivors(tmp_path / name, as_intrinsics):
+        assert np.isfinite([camera.fx, *camera.distortion]).all()
+
+
+@pytest.mark.parametrize("name", CONTAINERS)
+def test_depth_frames(tmp_path, name):
+    CONTAINERS[name](tmp_path / name)
+    for scan in survivors(tmp_path / name, lambda path: fx.read_scan(path, intrinsics=K)):
+        assert np.isfinite(scan.points).all()
+
+
+LAYOUTS = {f"{i}.ply": ply("ascii", *layout[:2]) for i, layout in enumerate(PLYS.values())}
+LAYOUTS["a.gltf"] = json.dumps(gltf(MAPPED, moved(offset=[1, 0], rotation=1))).encode()
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_rarer_meshes(tmp_path, name):
+    for image in ("plain.png", "four quarters.png"):
+        hill(4, 5).save_image(tmp_path / image)
+    (tmp_path / name).write_bytes(LAYOUTS[name])
+    for scan in survivors(tmp_path / name, lambda path: fx.read_scan(path, unit="mm")):
+        assert np.isfinite(scan.points).all()
 
 
 def test_manifests(tmp_path):

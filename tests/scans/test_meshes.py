@@ -46,6 +46,12 @@ def test_the_options_of_an_obj_map(tmp_path, options, color):
     assert_array_equal(scan.colors, [color] * 3)
 
 
+def test_obj_with_a_texture_but_no_faces(tmp_path):
+    (tmp_path / "a.mtl").write_text("newmtl m\nmap_Kd plain.png\n")
+    scan = read(tmp_path, "a.obj", f"mtllib a.mtl\n{VERTICES}vt 0 0\nusemtl m\n")
+    assert scan.points.tolist() == CORNERS and scan.colors is None
+
+
 def test_obj_with_several_libraries_materials_and_kinds_of_corner(tmp_path):
     (tmp_path / "a.mtl").write_text("newmtl a\nmap_Kd four quarters.png\nnewmtl bare\n")
     (tmp_path / "b.mtl").write_text("newmtl b b\nmap_Kd plain.png # ours\n")

@@ -1,6 +1,7 @@
 """Frames of folders, RealSense recordings and Record3D's."""
 
 import json
+import shutil
 import sys
 
 import numpy as np
@@ -70,6 +71,16 @@ def test_every_realsense_frame_comes_once_with_the_nearest_colour(rs, tmp_path):
     assert next(fx.read_frames(path, color=False)).colors is None  # and it is left half played
 
 
+@pytest.mark.parametrize(
+    ("kind", "form", "pixel", "level"),
+    [("infrared", "y8", np.uint8(77), 77), ("color", "yuyv", np.uint16(0x8060), 93)],
+)
+def test_realsenses_other_pictures(rs, tmp_path, kind, form, pixel, level):
+    shots = [[(100, pixels)] for pixels in (wall(1000), np.full((48, 64), pixel))]
+    (frame,) = fx.read_frames(record_realsense(rs, tmp_path / "a.db3", *shots, kind, form))
+    assert (frame.image == level).all()  # BT.601 takes Y from 16 to 235
+
+
 def test_realsense_points_and_colours_are_the_sdks(rs, tmp_path):
     rows, columns = np.indices((96, 128))
     picture = np.dstack([columns, rows, np.full_like(rows, 9)]).astype(np.uint8)
@@ -102,6 +113,8 @@ def test_record3d_frames(tmp_path, recent):
     metres[0][0, 1] = np.nan
     images = [plain(20 * n) for n in range(12)]
     path = record_r3d(pytest.importorskip("lzfse"), tmp_path / "a.r3d", metres, images, **metadata)
+    if not recent:
+        shutil.unpack_archive(path, path := tmp_path / "unzipped", "zip")
     frames = list(fx.read_frames(path))
     assert [len(frame.points) for frame in frames] == [48 * 64 - 1] + [48 * 64] * 11
     for n, frame in enumerate(frames):

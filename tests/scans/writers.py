@@ -248,6 +248,10 @@ def depth_image(sheet, path, kind="png"):
     counts, saved = np.rint(4 * sheet.depth).astype(np.uint16), io.BytesIO()
     if kind == "npy":
         return npy(counts)
+    if kind == "raw":
+        return counts.astype("<u2").tobytes()
+    if kind == "csv":
+        return lines(",".join(["%g"] * sheet.width), sheet.depth / 1000)
     Image.fromarray(counts).save(saved, kind)
     return saved.getvalue()
 
@@ -334,6 +338,7 @@ WRITERS = {
     ),
     "scan_depth.png": depth_image,
     "scan_depth.tiff": lambda sheet, path: depth_image(sheet, path, "tiff"),
+    "scan_depth.pgm": lambda sheet, path: depth_image(sheet, path, "ppm"),
     "scan_depth.npy": lambda sheet, path: depth_image(sheet, path, "npy"),
     "04203d436.abs": frgc,
     "04203d436.abs.gz": frgc,

@@ -105,5 +105,6 @@ def _implied_size(camera: Intrinsics, width: int, height: int) -> tuple[int, int
 
 
 def is_same_view(size: tuple[int, ...], other: tuple[int, ...]) -> bool:
-    """Whether two image sizes have one aspect ratio, to within the rounding of the smaller."""
-    return abs(size[0] * other[1] - size[1] * other[0]) <= max(*size, *other) / 2
+    """Whether two sizes have one aspect ratio, but for rounding, as 848×480 and 1280×720 do."""
+    gap = abs(size[0] * other[1] - size[1] * other[0])
+    return gap <= max(max(*size, *other) / 2, size[0] * other[1] / 100)

@@ -82,7 +82,7 @@ def _why_no_table(file: Path) -> str:
     if not any(landmark_named(label.decode()) for label in labels):
         if lines[1:] and len(re.findall(rb"[,;\s]+", lines[1])) > MOST_COLUMNS:
             with suppress(InputError):
-                if is_frame(table := read_numbers(file)[0]):
+                if is_frame(table := read_numbers(checked_file(file, MOST_SCAN_BYTES))[0]):
                     return _why_no_surface(table)
         # Manifests and tables of scores have numbers too, but beside file names.
         rows = [line[:200] for line in lines if not re.search(rb"\.[A-Za-z]{3}", line[:200])]

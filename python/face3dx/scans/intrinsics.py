@@ -57,11 +57,13 @@ def read_fields(path: PathLike) -> dict[str, Any]:
     with reading(path, "file of intrinsics"):
         text = read_text(path, MOST_NOTE_BYTES).rstrip("\x1a")
         if suffix == ".csv":
-            return _keyed(re.findall(r'([\w ()]{1,99})"?[,;\t][" ]*(\w[\w.,]*\w|\w)', text))
+            return _keyed(re.findall(r'([\w ()]{1,99})"?[,;\t][" ]*(-?\d+(?:[.,]\d+)?|\w+)', text))
         if suffix == ".json" or text.lstrip().startswith(("{", "[")):
             content = json.loads(re.sub(r"(?m)^[ \t]*//.*", "", text), object_pairs_hook=_keyed)
         else:
             content = _yaml(text)
+        if not isinstance(content, dict | list):
+            raise InputError("holds no intrinsics in JSON or YAML")
         return _keyed(content.items()) if isinstance(content, dict) else {"k": content}
 
 

@@ -30,7 +30,6 @@ Labelled = Iterator[tuple[str, list[float]]]
 MOST_LABELS = 10_000
 NOT_PLACED = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
 NAME_COLUMNS = ("name", "label", "landmark", "id", "point")
-SLICER_HEADER = re.compile(r'(?i)\b(?:(?P<lps>l[,;|\t" ]+p)|r[,;|\t" ]+a)[,;|\t" ]+s\b')
 RAS_TO_LPS = np.array([-1.0, -1, 1])
 # Roughly how far each of LANDMARKS lies to the viewer's right.
 SIDEWAYS = dict(zip(LANDMARKS, (-3, -1, 1, 3, 0, -2, 2), strict=True))
@@ -40,7 +39,7 @@ def read_landmarks(path: PathLike, points: Array | None = None) -> dict[str, Arr
     """The `points` of the scan settle which of its two frames 3D Slicer took the scan to be in."""
     with reading(path, "landmark file"):
         text, reader = read_text(path, MOST_NOTE_BYTES), READERS.get(Path(path).suffix.lower())
-        is_slicers = reader in (_slicer_json, _slicer_fcsv) or SLICER_HEADER.search(text[:9999])
+        is_slicers = reader in (_slicer_json, _slicer_fcsv) or _axes(text) != "xyz"
         labelled = list((reader or _table)(text))
         check_limit(len(labelled), MOST_LABELS, "landmarks")
         places = from_labels(labelled)
@@ -61,10 +60,18 @@ def _gap(places: dict[str, Array], points: Array) -> float:
 
 
 def _table(text: str) -> Labelled:
-    slicers = SLICER_HEADER.search(text[:9999])
-    axes = "xyz" if not slicers else "lps" if slicers["lps"] else "ras"
-    rows = rows_of(text, axes) if slicers else _table_rows(text)
-    return _labelled(rows, axes, RAS_TO_LPS if axes == "ras" else np.ones(3))
+    rows = _table_rows(text) if (axes := _axes(text)) == "xyz" else rows_of(text, axes)
+    return _labelled(rows, axes, _to_lps("RAS" if axes == "ras" else "LPS"))
+
+
+def _axes(text: str) -> str:
+    """3D Slicer names its columns for its frame."""
+    lines = [set(re.split(r'[,;|" \t]', line)) for line in text[:9999].lower().splitlines()]
+    return next((a for a in ("xyz", "lps", "ras") if any({*a} <= line for line in lines)), "xyz")
+
+
+def _is_among(cell: str, *numbers: str) -> bool:
+    return re.split("[.,]", cell.lower().replace("false", "0"))[0] in numbers
 
 
 def _labelled(rows: list[Row], axes: str, signs: Array) -> Labelled:
@@ -80,7 +87,7 @@ def _labelled(rows: list[Row], axes: str, signs: Array) -> Labelled:
             raise InputError("no column is named name")
         if not label and re.search(r"\d", "".join(place)):
             raise InputError(f"line {line} has no name")
-        name, is_skipped = landmark_named(label), row.get("defined", "").lower() in ("0", "false")
+        name, is_skipped = landmark_named(label), _is_among(row.get("defined", ""), "0")
         if not name or is_skipped or all(cell.lower() in NOT_PLACED for cell in place):
             yield label, [np.nan] * 3
         elif any(cell.lower() in NOT_PLACED for cell in place):
@@ -174,7 +181,7 @@ def _slicer_fcsv(text: str) -> Labelled:
             if not {"label", *"xyz"} <= set(row):
                 raise InputError(f"line {line} has no label")
             # The header has no name for the status, which follows: 0 is undefined, and 3 missing.
-            row["defined"] = str(cells[14:15] not in (["0"], ["3"]))
+            row["defined"] = "0" if _is_among("".join(cells[14:15]), "0", "3") else "1"
             rows.append((line, row | {"name": row["label"] or "-"}))
     return _labelled(rows, "xyz", _to_lps(notes.get("coordinatesystem", "RAS")))
 

@@ -32,9 +32,21 @@ def read_scan(
 ) -> Scan:
     """Read a mesh, a point cloud, a range image or a depth image.
 
-    `intrinsics` and `depth_scale` belong to depth images, as in `Scan.from_depth`, and `unit` to
-    the rest. `color` is an aligned image or a mesh's texture. Files that are not named are looked
-    for beside the scan; False leaves the colour or the landmarks out.
+    Parameters
+    ----------
+    path : path
+        Files that the other parameters do not name are looked for beside it.
+    color : path or False, optional
+        An aligned image or a mesh's texture. False leaves the colour out.
+    intrinsics, depth_scale : optional
+        Of a depth image, as in `Scan.from_depth`.
+    landmarks : path, mapping or False, optional
+    unit : str or float, optional
+        Of any other scan, as in `Scan`.
+
+    Returns
+    -------
+    Scan
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"a scan is a Scan or a path, not {type(path).__name__}")

@@ -29,12 +29,15 @@ def read_text(path: PathLike, most_bytes: int) -> str:
     return decode(checked_file(path, most_bytes).read_bytes())
 
 
-def plain_bytes(text: str) -> bytes:
+def plain_bytes(content: bytes) -> bytes:
     """UTF-8 with LF line ends, and with the signs that word processors replace put back."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = text.replace("−", "-").replace("\xa0", " ").replace("\u202f", " ")
-    return text.rstrip("\x1a").encode()
+    text = decode(content)
+    if not (text.isascii() and len(text) == len(content)):  # which spares a large file's copy
+        content = text.replace("−", "-").replace("\xa0", " ").replace("\u202f", " ").encode()
+    del text
+    if b"\r" in content:
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return content.rstrip(b"\x1a")
 
 
 def read_unzipped(path: Path) -> bytes:

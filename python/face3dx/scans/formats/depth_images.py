@@ -91,14 +91,15 @@ def _pgm(content: bytes) -> Array:
 def _exr(path: Path) -> Array:
     """Renderers call the channel Z or Depth; OpenCV calls it Y, and Record3D R."""
     exr = import_extra("OpenEXR", "exr")
-    if not exr.isOpenExrFile(str(path)):
-        raise InputError("not an EXR file")
-    for part in exr.File(str(path), header_only=True).parts:
-        low, high = np.array(part.header["dataWindow"], float)
-        check_limit(int((high - low + 1).prod()), MOST_POINTS, "pixels of depth")
-    if not (file := exr.File(str(path), separate_channels=True)).parts:
-        raise InputError("is cut short or damaged")
-    channels = {n: c.pixels for n, c in file.channels().items() if n.rpartition(".")[2] != "A"}
+    try:
+        for part in exr.File(str(path), header_only=True).parts:
+            low, high = np.array(part.header["dataWindow"], float)
+            count = (high - low + 1).prod() * len(part.header["channels"])
+            check_limit(int(count), 4 * MOST_POINTS, "values of pixels")
+        found = exr.File(str(path), separate_channels=True).parts[0].channels
+    except RuntimeError, IndexError, UnicodeError:
+        raise InputError("not an EXR file, or cut short") from None
+    channels = {n: c.pixels for n, c in found.items() if n.rpartition(".")[2] != "A"}
     named = [c for n, c in channels.items() if re.search(r"(?i)depth(\.[ZVR])?$|^Z$", n)]
     filled = named[:1] or [c for c in channels.values() if c.any()] or [*channels.values()]
     if not filled or not all(np.array_equal(filled[0], c, equal_nan=True) for c in filled):

@@ -59,7 +59,8 @@ def read_gltf(path: Path, options: Options) -> Scan:
 class Document:
     def __init__(self, root: Any, binary: bytes, textures: Textures) -> None:
         self.root, self.textures, self.visited, self.bytes_read = root, textures, 0, 0
-        self.view = cache(self._view)
+        self.view, self.array = cache(self._view), cache(self._array)  # parts may share them
+        self.content = cache(self._content)
         # Accessors need no buffer, or may all stand for the same bytes.
         counts = (abs(field_of(one, "count", int)) for one in items_of(root, "accessors", dict))
         check_limit(sum(counts), MOST_NUMBERS // 2, "values")
@@ -86,23 +87,23 @@ class Document:
 
     def _surface(self, primitive: Any) -> Surface:
         attributes, mode = field_of(primitive, "attributes", dict), primitive.get("mode", TRIANGLES)
-        surface = Surface(self._array(field_of(attributes, "POSITION", int)), NO_TRIANGLES)
+        surface = Surface(self.array(field_of(attributes, "POSITION", int)), NO_TRIANGLES)
         if surface.vertices.shape[1] != 3:
             raise InputError("its vertices are not rows of x, y and z")
         listed = np.arange(len(surface.vertices))
         if "indices" in primitive:
-            listed = self._array(primitive["indices"]).ravel()
+            listed = self.array(field_of(primitive, "indices", int)).ravel()
         if mode == TRIANGLES:
             surface.triangles = listed[: len(listed) // 3 * 3].reshape(-1, 3)
         elif mode in (STRIP, FAN):
             first = listed[:-2] if mode == STRIP else listed[:1].repeat(len(listed[2:]))
             surface.triangles = np.column_stack([first, listed[1:-1], listed[2:]])
         if "COLOR_0" in attributes:
-            surface.colors = self._array(attributes["COLOR_0"])
+            surface.colors = self.array(field_of(attributes, "COLOR_0", int))
         material = self._at("materials", primitive["material"]) if "material" in primitive else {}
         texture, uv_set = self._texture(material)
-        if f"TEXCOORD_{uv_set}" in attributes:
-            surface.uv, surface.textures = self._array(attributes[f"TEXCOORD_{uv_set}"]), [texture]
+        if (name := f"TEXCOORD_{uv_set}") in attributes:
+            surface.uv, surface.textures = self.array(field_of(attributes, name, int)), [texture]
         return surface
 
     def _texture(self, material: Any) -> tuple[Texture | None, int]:
@@ -116,7 +117,7 @@ class Document:
         source = (texture | _inside(texture, "extensions", WEBP)).get("source")
         image = self._at("images", source) if source is not None and self.textures.wanted else {}
         uri, moved = field_of(image, "uri", str, ""), _inside(info, "extensions", TRANSFORM)
-        content = self._content(uri) if uri.startswith("data:") else uri
+        content = self.content(uri) if uri.startswith("data:") else uri
         sampler = self._at("samplers", texture["sampler"]) if "sampler" in texture else {}
         cos, sin = (f(numbers_of(moved, "rotation", 0)[0]) for f in (np.cos, np.sin))
         linear = np.array([[cos, sin], [-sin, cos]]) * numbers_of(moved, "scale", 1, 1)
@@ -127,7 +128,7 @@ class Document:
             wraps=tuple(WRAPS.get(field_of(sampler, f"wrap{t}", int, 0), "repeat") for t in "ST"),
         ), field_of(info | moved, "texCoord", int, 0)
 
-    def _array(self, index: Any) -> Array:
+    def _array(self, index: int) -> Array:
         accessor = self._at("accessors", index)
         width = WIDTHS.get(field_of(accessor, "type", str), 0)
         values = self._rows(accessor, accessor, field_of(accessor, "count", int), width)

@@ -13,7 +13,6 @@ from face3dx.scans.formats.textures import Texture, Textures
 from face3dx.scans.limits import (
     MOST_MATERIALS,
     MOST_NOTE_BYTES,
-    MOST_SCAN_BYTES,
     MOST_TRIANGLES,
     check_limit,
 )
@@ -22,7 +21,7 @@ from face3dx.scans.text import Numbers, plain_bytes, read_text
 
 PIECE = 2**18  # bytes of faces at a time, whose numbers then fit the cache
 MAP_OPTION = re.compile(
-    r"(?<!\S)-(?:([ost]|mm)((?:\s+[-+]?\.?\d+\.?\d*(?:e[-+]?\d+)?(?!\S)){1,3})"
+    r"(?<!\S)-(?:([ost]|mm)((?:\s+[-+]?\.?\d++\.?\d*+(?:e[-+]?\d+)?(?!\S)){1,3})"
     r"|(clamp|blend[uv]|bm|boost|cc|imfchan|texres|type|colorspace)\s+(\S+))"
 )
 
@@ -32,7 +31,7 @@ def read_obj(path: Path, options: Options) -> Scan:
 
 
 def _surface(path: Path, textures: Textures) -> Surface:
-    text = plain_bytes(read_text(path, MOST_SCAN_BYTES))
+    text = plain_bytes(path.read_bytes())
     text = text.replace(b"\\\n", b" ") if b"\\" in text else text
     vertices, uv = Numbers(text, keyword="v"), Numbers(text, keyword="vt")
     table = vertices.table()
@@ -45,21 +44,22 @@ def _surface(path: Path, textures: Textures) -> Surface:
         surface.textures = [_texture(maps.get(name, ""), textures) for name in places]
     if len(table) > DENSE and not any(surface.textures):
         return surface
-    corners, lines = map(
-        np.concatenate, zip(*_faces(text, vertices.starts, uv.starts), strict=True)
-    )
-    surface.triangles = corners[..., 0]
-    if any(surface.textures) and len(corners):
-        materials = np.array([places[name] for name in changes.values()], np.int16)
-        surface.materials = materials[np.searchsorted(list(changes), lines, "right") - 1]
-        if (bare := corners[..., 1] == -1).any():
-            surface.materials[bare.any(axis=1)], corners[bare, 1] = -1, 0
-        surface.uv, surface.uv_corners = uv.table(1), corners[..., 1]
+    materials = np.array([places[name] for name in changes.values()], np.int16)
+    starts, pieces = np.array([*changes]), []
+    for corners, lines in _faces(text, vertices.starts, uv.starts):
+        material = materials[starts.searchsorted(lines, "right") - 1]
+        if (bare := corners[1] == -1).any():
+            material[bare.any(axis=1)], corners[1, bare] = -1, 0
+        pieces.append((*corners, material))
+    surface.uv = uv.table(1) if any(surface.textures) else None
+    del text, vertices, uv  # a dense mesh's text has half a gigabyte
+    joined = map(np.concatenate, zip(*pieces, strict=True))
+    surface.triangles, surface.uv_corners, surface.materials = joined
     return surface
 
 
 def _faces(text: bytes, *lists: Array) -> Iterator[tuple[Array, Array]]:
-    """Each corner's vertex and texture point, or -1, and where each triangle's line starts."""
+    """The triangles' vertices and texture points, or -1, as (2, n, 3), and their lines' starts."""
     start = count = 0
     while start <= len(text):
         end = text.find(b"\n", start + PIECE) % (len(text) + 1)
@@ -70,8 +70,8 @@ def _faces(text: bytes, *lists: Array) -> Iterator[tuple[Array, Array]]:
             indices += backwards * (above.repeat(sizes, axis=0) + 1)
         corners, polygons = fans(np.cumsum(sizes) - sizes, sizes)
         check_limit(count := count + len(corners), MOST_TRIANGLES, "triangles")
-        indices = np.fmin(np.fmax(indices, 0), 2**30).astype(np.int32) - 1
-        yield indices.take(corners, axis=0), rows.starts.astype(np.int32)[polygons]
+        indices = np.fmin(np.fmax(indices, 0), 2**30).T.astype(np.int32, order="C") - 1
+        yield indices.take(corners, axis=1), rows.starts[polygons]
         start = end + 1
 
 
@@ -93,7 +93,7 @@ def _diffuse_maps(text: bytes, textures: Textures) -> Iterator[tuple[str, str]]:
     material = ""
     for library in dict.fromkeys(filter(None, map(textures.find, names))):
         content = read_text(library, MOST_NOTE_BYTES) if library.stat().st_size else ""
-        for line in plain_bytes(content).decode().splitlines():
+        for line in content.replace("\xa0", " ").rstrip("\x1a").splitlines():
             keyword, *rest = line.partition(" #")[0].strip().split(maxsplit=1) or [""]
             if keyword.lower() == "newmtl":
                 material = "".join(rest)

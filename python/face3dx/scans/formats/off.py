@@ -8,15 +8,15 @@ import numpy as np
 from face3dx.errors import InputError
 from face3dx.scans.formats.options import Options
 from face3dx.scans.formats.surfaces import Surface, fans, scan_of
-from face3dx.scans.limits import MOST_POINTS, MOST_SCAN_BYTES, check_limit, check_promise
+from face3dx.scans.limits import MOST_POINTS, check_limit, check_promise
 from face3dx.scans.scan import Scan
-from face3dx.scans.text import Numbers, plain_bytes, read_text
+from face3dx.scans.text import Numbers, plain_bytes
 
 HEADER = re.compile(rb"(?:\s|#.*)*+(?:([STCN]*)OFF)?(?:\s|#.*)*+(\d{1,12})\s+(\d{1,12})\b.*")
 
 
 def read_off(path: Path, options: Options) -> Scan:
-    text = plain_bytes(read_text(path, MOST_SCAN_BYTES))
+    text = plain_bytes(path.read_bytes())
     if not (header := HEADER.match(text)):
         raise InputError("not a text OFF file in three dimensions, which starts with its counts")
     flags, count, faces = header[1] or b"", int(header[2]), int(header[3])

@@ -23,7 +23,7 @@ def read_pcd(path: Path, options: Options) -> Scan:
 
     content = path.read_bytes()
     if is_text := bool(re.search(rb"DATA\s+ascii", content[:LONGEST_HEADER].replace(b"\0", b""))):
-        content = plain_bytes(decode(content))
+        content = plain_bytes(content)
     if not (data := DATA.search(content, 0, LONGEST_HEADER)):
         raise InputError("not a PCD file, or cut short: its header has no DATA line")
     # Older versions are laid out alike, but may leave the counts out.

@@ -22,9 +22,9 @@ from face3dx.scans.limits import (
     check_promise,
 )
 from face3dx.scans.scan import Scan
-from face3dx.scans.text import Numbers, decode, plain_bytes
+from face3dx.scans.text import Numbers, plain_bytes
 
-LONGEST_HEADER = 2**20
+LONGEST_HEADER, MOST_PROPERTIES = 2**20, 1000
 BYTE_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
 # PLY's other names for its types are NumPy's too.
 TYPES = {"char": "i1", "uchar": "u1", "int": "i4", "uint": "u4", "float": "f4"}
@@ -51,7 +51,7 @@ def read_ply(path: Path, options: Options) -> Scan:
     if not re.match(rb"[\s\x80-\xff]*ply\s", start, re.IGNORECASE):
         raise InputError("not a PLY file, which starts with ply")
     if is_text := bool(re.search(rb"[\r\n]\s*format\s+ascii", start)):
-        content = plain_bytes(decode(content))
+        content = plain_bytes(content)
     elements, images, end = _header(content)
     vertex, face = ({e.name: e for e in elements}.get(n, Element(n, 0)) for n in ("vertex", "face"))
     if not vertex.count:
@@ -149,6 +149,7 @@ def _read_text(rows: Numbers, elements: list[Element]) -> None:
 
 def _read(body: bytes | memoryview, start: int, element: Element, types: Types) -> int:
     """Fills the element in, and returns its end."""
+    check_limit(len(types), MOST_PROPERTIES, "properties")
     least = sum(kinds[0].itemsize for kinds in types.values())
     check_promise(element.count, (len(body) - start) // least, f"rows of {element.name}")
     first, end = _walk(body, start, 1, types)

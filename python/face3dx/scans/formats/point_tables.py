@@ -10,10 +10,10 @@ from face3dx.errors import InputError
 from face3dx.scans.formats.columns import COLOR_NAMES, by_content, by_name, is_counting
 from face3dx.scans.formats.depth_images import depth_scan, is_frame
 from face3dx.scans.formats.options import Options
-from face3dx.scans.limits import MOST_POINTS, MOST_SCAN_BYTES, check_limit, check_promise
+from face3dx.scans.limits import MOST_POINTS, check_limit, check_promise
 from face3dx.scans.scan import Scan
 from face3dx.scans.tables import HEADER_WITHIN, as_column, check_decimal_marks, split_rows
-from face3dx.scans.text import Numbers, plain_bytes, read_text
+from face3dx.scans.text import Numbers, plain_bytes
 
 SAMPLE = 2**16  # bytes, which tell a table's layout
 # Three cells that start as numbers do, so that a row with a flaw is not taken for a title.
@@ -22,6 +22,7 @@ COUNT = rb"[ \t\"]*+(\d{1,12})[ \t\",;]*+(?=\n|\Z)"
 # Lines that hold no point: a count in PTS, a comment, or words such as a header that comes again.
 REMARKS = re.compile(rb"\n(?:" + COUNT + rb"|[ \t]*+(?://|%|#).*|[^\d\n]*+(?=\n|\Z))")
 GROUPED = re.compile(rb"(?<![\d.])\d{1,3}(?: \d{3})++(?!\d)")  # thousands, parted by spaces
+NO_VALUE = re.compile(rb"#?[Nn]/[Aa]|#[A-Z/0]{3,9}[!?]")  # or a spreadsheet's error
 QUOTED_COMMA = re.compile(rb'("[-+]?[\d ]+),(?=[-+.\dEe]+")')  # a spreadsheet's decimal comma
 
 
@@ -45,9 +46,10 @@ def read_point_table(path: Path, options: Options) -> Scan:
 
 def read_numbers(path: Path) -> tuple[Array, list[str]]:
     """With the names of the columns, if a header names x, y and z."""
-    written = plain_bytes(read_text(path, MOST_SCAN_BYTES))
+    written = plain_bytes(path.read_bytes())
     check_limit(written.count(b"\n") - HEADER_WITHIN, MOST_POINTS, "rows")
     text = QUOTED_COMMA.sub(rb"\1.", written)
+    text = NO_VALUE.sub(b"nan", text) if b"/" in text or b"#" in text else text
     start, mark, names = _layout(text)
     text = text if mark == "," else text[:start] + text[start:].replace(b",", b".")
     before, after = (re.sub(rb"(#|//).*", b"", t[start : start + SAMPLE]) for t in (written, text))
@@ -58,6 +60,8 @@ def read_numbers(path: Path) -> tuple[Array, list[str]]:
     except InputError:
         tidy = text[:start] + _tidied(text[start:], mark, names)
         table = Numbers(tidy, start, delimiter=mark).table()
+    if not len(table):
+        raise InputError("holds no points")
     if not names and is_frame(table):  # pandas numbers its columns, and its rows
         top, left = (
             int(is_counting(line) and line[0] < 2) for line in (table[0, 1:], table[1:, 0])
@@ -75,9 +79,10 @@ def _layout(text: bytes) -> tuple[int, str, list[str]]:
         header = re.sub(r' ?[(\[][mc]?m[)\]]|"', "", line.decode(errors="replace").lstrip("#/% "))
         mark = next((mark for mark in ";|,\t" if mark in header and "\t\t" not in header), " ")
         names = [as_column(name) for name in header.split(None if mark == " " else mark)]
-        # Below a header, a row may start with a label.
-        find = POINT_ROW.search if layout and line[:1] not in b"#/%" else POINT_ROW.match
-        if find(line[:999]):
+        # Below a header, a row may have a label, or more flaws.
+        if POINT_ROW.match(line) or (
+            layout and re.match(rb"(?![#/%])\D*\d\S*?[\s,;|]\D*\d", line[:999])
+        ):
             return start, _delimiter(line), layout[2] if layout else []
         start += len(line) + 1
         if {*"xyz"} <= set(names):  # an organised cloud may start with many empty rows
@@ -106,7 +111,7 @@ def _ungrouped(text: bytes) -> bytes:
 
 def _tidied(body: bytes, mark: str, names: list[str]) -> bytes:
     """Without remarks, and without the text in other columns than ours."""
-    body = REMARKS.sub(b"\n", re.sub(rb"(?i)#?n/a", b"nan", body)) + b"\n"
+    body = REMARKS.sub(b"\n", body) + b"\n"
     if mark != " ":  # a row's last cells may be empty, as for a point that was not seen
         body = body.replace(f"{mark}\n".encode(), f"{mark}nan\n".encode())
     others = {i for i, name in enumerate(names) if name not in {*"xyz"}.union(*COLOR_NAMES)}

@@ -51,7 +51,9 @@ class SurfaceSamples:
 
     def labelled(self, labels: Array) -> Array:
         """The label of each sample's triangle; -1 for a vertex of none."""
-        return np.append(labels, np.int16(-1))[np.concatenate([self._corners // 3, self._owners])]
+        return np.append(labels, np.int16(-1)).take(
+            np.concatenate([self._corners // 3, self._owners])
+        )
 
     @cached_property
     def _corners(self) -> Array:

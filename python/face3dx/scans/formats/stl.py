@@ -10,7 +10,7 @@ from face3dx.scans.formats.options import Options
 from face3dx.scans.formats.surfaces import DENSE, NO_TRIANGLES, Surface, scan_of
 from face3dx.scans.limits import MOST_TRIANGLES, check_limit
 from face3dx.scans.scan import Scan
-from face3dx.scans.text import Numbers, decode, plain_bytes
+from face3dx.scans.text import Numbers, plain_bytes
 
 FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 
@@ -22,7 +22,7 @@ def read_stl(path: Path, options: Options) -> Scan:
         check_limit(count, MOST_TRIANGLES, "triangles")
         corners = np.frombuffer(content, FACET, count, 84)["corners"]
     elif b"facet" in content[:4096].replace(b"\0", b"").lower():
-        content = plain_bytes(decode(content))
+        content = plain_bytes(content)
         if b"endsolid" not in content[-4096:].lower():
             raise InputError("is cut short: it does not end in endsolid")
         corners = Numbers(content, keyword="vertex").table()

@@ -68,7 +68,8 @@ def _colors(surface: Surface, samples: SurfaceSamples, count: int) -> Array:
     if surface.colors is not None and len(surface.colors):
         own = as_colors(surface.colors, (len(surface.colors),))
         colors[:] = samples.of(own, _checked(surface, own, surface.color_corners, "colour"))
-    if surface.uv is not None and len(surface.uv) and any(surface.textures):
+    is_mapped = any(surface.textures) and (labels is None or len(labels))
+    if is_mapped and surface.uv is not None and len(surface.uv):
         uv = samples.of(
             surface.uv, _checked(surface, surface.uv, surface.uv_corners, "texture point")
         )
@@ -77,7 +78,8 @@ def _colors(surface: Surface, samples: SurfaceSamples, count: int) -> Array:
         groups = np.split(order, materials[order].searchsorted(range(len(surface.textures) + 1)))
         for texture, group in zip(surface.textures, groups[1:], strict=False):
             if texture:
-                colors[group] = texture.colors_at(uv.take(group, axis=0))
+                pixels = texture.colors_at(uv.take(group, axis=0))
+                colors.view("V3").put(group, pixels.view("V3"))  # whole rows move faster
     return colors
 
 

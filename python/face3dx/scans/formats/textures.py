@@ -42,8 +42,10 @@ class Texture:
         rows = np.minimum((1 - v) * height, height - 1).astype(int)
         places = rows * width + np.minimum(u * width, width - 1).astype(int)
         pixels = self.image.reshape(-1, *channels).take(places, axis=0)
-        levels = np.rint(255 * base + gain * np.arange(256)).clip(0, 255).astype(np.uint8)
-        return levels.take(as_colors(pixels, u.shape))
+        colors = np.ascontiguousarray(as_colors(pixels, u.shape))
+        if (base, gain) == (0, 1):
+            return colors
+        return np.rint(255 * base + gain * colors).clip(0, 255).astype(np.uint8)
 
 
 class Textures:

@@ -14,14 +14,14 @@ from face3dx.scans.formats.textures import Textures
 from face3dx.scans.formats.vrml_syntax import Node, Parser
 from face3dx.scans.limits import MOST_NESTING, MOST_NODES, check_limit
 from face3dx.scans.scan import Scan
-from face3dx.scans.text import decode, plain_bytes, read_unzipped
+from face3dx.scans.text import plain_bytes, read_unzipped
 
 # In VRML 1, these nodes set what VRML 97 gives as fields of a shape.
 STATE = {"Coordinate3": "coord", "TextureCoordinate2": "texCoord", "Texture2": "texture"}
 
 
 def read_vrml(path: Path, options: Options) -> Scan:
-    text = plain_bytes(decode(read_unzipped(path)))
+    text = plain_bytes(read_unzipped(path))
     if not (version := re.match(rb"\s*#\s*VRML V?(\d)", text, re.IGNORECASE)):
         raise InputError("not a VRML file, which starts with #VRML")
     scene = Scene(Textures(path, options), is_old=version[1] == b"1")

@@ -62,6 +62,8 @@ def read_frames(
     options = Options(color, camera, scale, unit)
     if path.is_file() and suffix_of(path) in RECORDINGS:
         return _named(path, RECORDINGS[suffix_of(path)](path, options))
+    if (path / "rgbd").is_dir() and (path / "metadata").is_file():
+        return _named(path, read_record3d(path, options))
     return _named(path, read_folder(path, options, landmarks))
 
 

@@ -101,9 +101,11 @@ def _intrinsics(profile: Any) -> Any:
 
 
 def _color_camera(color: Any, depth: Any) -> tuple[Intrinsics, Array]:
-    extrinsics, transform = depth.get_extrinsics_to(color), np.eye(4)
-    transform[:3, :3] = np.reshape(extrinsics.rotation, (3, 3), order="F")
-    transform[:3, 3] = np.multiply(extrinsics.translation, 1000)
+    transform = np.eye(4)
+    with suppress(RuntimeError):  # a program that records aligned frames may give none
+        extrinsics = depth.get_extrinsics_to(color)
+        transform[:3, :3] = np.reshape(extrinsics.rotation, (3, 3), order="F")
+        transform[:3, 3] = np.multiply(extrinsics.translation, 1000)
     return as_intrinsics(_intrinsics(color)), transform
 
 

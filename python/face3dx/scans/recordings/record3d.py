@@ -1,12 +1,12 @@
-"""Record3D's .r3d: a ZIP file of metadata, JPEG images, and metres packed with LZFSE."""
+"""Record3D's .r3d, also unzipped: metadata, JPEG images, and metres packed with LZFSE."""
 
 import json
-import re
+import zipfile
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
 
 import numpy as np
 
@@ -18,28 +18,31 @@ from face3dx.scans.intrinsics import as_intrinsics
 from face3dx.scans.limits import MOST_POINTS, MOST_UNZIPPED_BYTES, check_limit
 from face3dx.scans.scan import DepthScan, Scan
 
-DEPTH_ENTRY = re.compile(r"((?:[^/]*/)?)rgbd/(\d+)\.depth")
+Entry = Path | zipfile.Path
 
 
 def read_record3d(path: Path, options: Options) -> Iterator[Scan]:
     lzfse = import_extra("lzfse", "record3d")
-    with ZipFile(path) as archive:
-        entries = sorted(filter(None, map(DEPTH_ENTRY.fullmatch, archive.namelist())), key=_number)
-        if not entries:
-            return
-        metadata = json.loads(_unzipped(archive, f"{entries[0][1]}metadata"))
-        metadata = {name.lower(): value for name, value in metadata.items()}
-        for entry in entries:
-            metres = np.frombuffer(lzfse.decompress(_unzipped(archive, entry[0])), "<f4")
-            check_limit(metres.size, MOST_POINTS, "pixels of depth")
-            width, height = _size(metadata, metres.size)
-            recorded, time = frame_settings(metadata, _number(entry))
-            camera = as_intrinsics(options.intrinsics or recorded).fitted_to(width, height)
-            camera = replace(camera, depth_scale=options.depth_scale or 1000.0)
-            image, picture = None, entry[0].removesuffix("depth") + "jpg"
-            if options.color is not False and picture in archive.NameToInfo:
-                image = pixels_of(open_image(_unzipped(archive, picture)))
-            yield DepthScan(metres.reshape(height, width).copy(), camera, image, time)
+    with nullcontext() if path.is_dir() else zipfile.ZipFile(path) as archive:
+        yield from _frames(lzfse, zipfile.Path(archive) if archive else path, options)
+
+
+def _frames(lzfse: Any, root: Entry, options: Options) -> Iterator[Scan]:
+    metadata = {name.lower(): value for name, value in json.loads(_read(root / "metadata")).items()}
+    if not all(metadata.get(name) for name in "whk"):
+        raise InputError("its metadata lacks one of w, h and K")
+    stems = [entry.stem for entry in (root / "rgbd").iterdir() if entry.suffix == ".depth"]
+    for stem in sorted(filter(str.isdecimal, stems), key=int):
+        metres = np.frombuffer(lzfse.decompress(_read(root / f"rgbd/{stem}.depth")), "<f4")
+        check_limit(metres.size, MOST_POINTS, "pixels of depth")
+        width, height = _size(metadata, metres.size)
+        recorded, time = frame_settings(metadata, int(stem))
+        camera = as_intrinsics(options.intrinsics or recorded).fitted_to(width, height)
+        camera = replace(camera, depth_scale=options.depth_scale or 1000.0)
+        image, picture = None, root / f"rgbd/{stem}.jpg"
+        if options.color is not False and picture.exists():
+            image = pixels_of(open_image(_read(picture)))
+        yield DepthScan(metres.reshape(height, width), camera, image, time)
 
 
 def frame_settings(metadata: dict[str, Any], frame: int) -> tuple[dict[str, Any], float | None]:
@@ -65,10 +68,11 @@ def _size(metadata: dict[str, Any], pixels: int) -> tuple[int, int]:
     return width, height
 
 
-def _number(entry: re.Match[str]) -> int:
-    return int(entry[2])
-
-
-def _unzipped(archive: ZipFile, name: str) -> bytes:
-    check_limit(archive.getinfo(name).file_size, MOST_UNZIPPED_BYTES, f"bytes of {name}")
-    return archive.read(name)
+def _read(entry: Entry) -> bytes:
+    if not entry.is_file():
+        raise InputError(f"not a recording of Record3D: it has no {entry.name}")
+    size = (
+        entry.stat().st_size if isinstance(entry, Path) else entry.root.getinfo(entry.at).file_size
+    )
+    check_limit(size, MOST_UNZIPPED_BYTES, f"bytes of {entry.name}")
+    return entry.read_bytes()
