@@ -57,7 +57,7 @@ def test_obj_with_several_libraries_materials_and_kinds_of_corner(tmp_path):
     (tmp_path / "b.mtl").write_text("newmtl b b\nmap_Kd plain.png # ours\n")
     faces = [
         "usemtl a\nf 1/1/1 2/1/1 3/1/1",
-        "# usemtl b b\nvt 0.7 0.2\nf -3/-1 -2/2 -1/-1",
+        "# usemtl b b\nvt 0.7 0.2 0\nf -3/-1 -2/2 -1/-1",
         "f 7//1 8//1 9//1",
         "usemtl b b\nf 10/1 11/1 12/1",
         "usemtl bare\nf 13/1 14/1 15/1",

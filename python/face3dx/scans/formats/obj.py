@@ -51,7 +51,11 @@ def _surface(path: Path, textures: Textures) -> Surface:
         if (bare := corners[1] == -1).any():
             material[bare.any(axis=1)], corners[1, bare] = -1, 0
         pieces.append((*corners, material))
-    surface.uv = uv.table(1) if any(surface.textures) else None
+    if any(surface.textures):  # some texture points may have a third number
+        firsts = np.cumsum(uv.lengths) - uv.lengths
+        surface.uv = np.column_stack(
+            [uv.values[firsts + i] for i in range(min(2, uv.lengths.min()))]
+        )
     del text, vertices, uv  # a dense mesh's text has half a gigabyte
     joined = map(np.concatenate, zip(*pieces, strict=True))
     surface.triangles, surface.uv_corners, surface.materials = joined
