@@ -5,11 +5,6 @@ usage: python bench/camera.py DATA SIMULATE_CAMERA.py [--only PART...] [--trials
 DATA holds rap3df/, idfa/ and sweep/. The module SIMULATE_CAMERA renders rooms and walk-ups.
 """
 
-from ratios import use_one_core
-
-use_one_core()
-
-# ruff: disable[E402]
 import argparse
 import importlib
 import logging
@@ -28,9 +23,8 @@ from scipy.spatial.transform import Rotation
 
 import face3dx as fx
 from face3dx.geometry import apply_pose, voxel_means
+from face3dx.threads import one_blas_thread
 from rooms import with_head
-
-# ruff: enable[E402]
 
 SETS = "rap3df/v1.csv", "rap3df/v2.csv", "idfa/manifest.csv"
 MEMBERS, FIRST_STRANGER, RATE = 20, 1000, 30  # the last in frames a second
@@ -296,7 +290,7 @@ if __name__ == "__main__":
     sys.path.append(str(given.simulator.parent))
     sim = importlib.import_module(given.simulator.stem)
     logging.getLogger("face3dx").setLevel(logging.ERROR)
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch, one_blas_thread():
         for part in given.only:
             print(part)
             parts[part]()
