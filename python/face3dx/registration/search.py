@@ -11,7 +11,7 @@ from face3dx.errors import NoFaceError
 from face3dx.geometry import KDTree, apply_pose, fit_patches, voxel_means
 from face3dx.registration.detection import SURE, Detection, scale_of, scaling
 from face3dx.registration.finder import LEAST_EVIDENCE, ROUNDS, Scene
-from face3dx.registration.heads import CELL, HEAD_WIDTH, head_centres
+from face3dx.registration.heads import CELL, FEWEST_VOTES, HEAD_WIDTH, WHOLE_HEAD, head_centres
 from face3dx.registration.quality import DENSITY_REACH
 from face3dx.registration.relief_image import THINNING, around_the_face
 from face3dx.registration.sampling import overview, points_near
@@ -20,7 +20,7 @@ from face3dx.scans import DepthScan, Scan, likely_units, millimetres_in
 LIFE_SIZES = (0.77, 1.3)  # of a real head, from a small child's up, relative to the typical one
 SIZES = (1, 0.72, 1.4, 0.52, 1.95, 2.7)  # each search covers a fifth more or less
 IN_A_ROOM = SIZES[:3]  # it is a camera's, whose scale is known
-FEW_ROUNDS = 2  # of seeds: at other sizes, and on what is known to be round like a head
+FEW_ROUNDS = 2  # of seeds: at other sizes, and in a stream, whose next frame is another chance
 # In the frame of a face, the middle of its head; then the radii of the head, and of all that the
 # face network looks at.
 HEAD_CENTRE, HEAD_RADIUS, SURROUNDINGS = np.array([0, 25, -100.0]), 135.0, 200.0
@@ -77,9 +77,11 @@ class _Search:
             to_scene = _centred(np.median(points[:: len(points) // 500 + 1], axis=0), scale)
             scene = Scene(apply_pose(to_scene, points))
             self._add(_in_scan(scene.search(scene.seeds, rounds), to_scene), size)
-        for centre in head_centres(scale * outside(self._sure_poses(), cells)):
+        # At another size only a sure face counts, and that is on a whole head with a clear relief.
+        votes, least = (FEWEST_VOTES, -np.inf) if size == 1 else (WHOLE_HEAD, LEAST_EVIDENCE)
+        for centre in head_centres(scale * outside(self._sure_poses(), cells), votes):
             if len(outside(poses := self._sure_poses(), centre[None] / scale)):
-                self._add(face_near(self.scan, centre / scale, scale, FEW_ROUNDS, poses), size)
+                self._add(face_near(self.scan, centre / scale, scale, poses, rounds, least), size)
 
     def _add(self, found: Detection | None, size: float) -> None:
         # Each further size is one more chance for a thing to pass, so it must leave no doubt.
@@ -98,7 +100,12 @@ class _Search:
 
 
 def face_near(
-    scan: Scan, centre: Array, scale: float, rounds: int, taken: Sequence[Array]
+    scan: Scan,
+    centre: Array,
+    scale: float,
+    taken: Sequence[Array],
+    rounds: int,
+    least: float = -np.inf,
 ) -> Detection | None:
     """The likeliest candidate on a head around there, but not on those whose poses are `taken`.
 
@@ -110,7 +117,7 @@ def face_near(
         return None
     scene = Scene(points)
     seeds = scene.seeds[lengths_of(scene.coarse.points[scene.seeds]) < HEAD_RADIUS]
-    return _in_scan(scene.search(seeds, rounds, LEAST_EVIDENCE), to_scene)
+    return _in_scan(scene.search(seeds, rounds, least), to_scene)
 
 
 def outside(poses: Sequence[Array], points: Array) -> Array:

@@ -45,7 +45,7 @@ class Lookout:
                 if same and now < same.until and len(outside(expected, centre[None] / unit)):
                     self._faceless.append(same)
                 elif (searches := searches + 1) <= MOST_SEARCHES:
-                    found = face_near(scan, centre / unit, unit, FEW_ROUNDS, taken)
+                    found = face_near(scan, centre / unit, unit, taken, FEW_ROUNDS)
                     if found and found.odds >= 0 and beyond_life_size(found, unit) == 1:
                         taken.append(found.pose)
                         yield Sighting.of(scan, found, unit)
