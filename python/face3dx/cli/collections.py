@@ -53,16 +53,15 @@ def cluster(
         Path | None, Option(metavar="MANIFEST.csv", help="Write the groups to this new file.")
     ] = None,
     model: o.ModelFile = None,
-    rate: Annotated[float | None, o.rate_option("Of joining two people; 0.01 is 1%.")] = None,
+    rate: Annotated[float | None, o.rate_option("Of joining two people; by default 0.05.")] = None,
     jobs: o.Jobs = -1,
     scheduler: o.Scheduler = None,
     json_file: o.JsonFile = None,
 ) -> None:
     """Group scans by person. If they have labels, list the doubtful ones."""
     from face3dx.cli import terminal
-    from face3dx.matching.decisions import DEFAULT_RATE
     from face3dx.recognition.audit import audit
-    from face3dx.recognition.clustering import Collection
+    from face3dx.recognition.clustering import JOINING_RATE, Collection
     from face3dx.scans.manifests import check_manifest_output, write_manifest
 
     terminal.check_json_output(json_file, out)
@@ -71,7 +70,7 @@ def cluster(
     with terminal.working(scheduler):
         data = fx.load_dataset(folder, labelled=False, **reading)
         collection = Collection(data.scans, model, jobs)
-        labels = collection.labels(rate or DEFAULT_RATE)
+        labels = collection.labels(rate or JOINING_RATE)
         doubts, twice = audit(collection, labels, data.subjects) if all(data.subjects) else ([], [])
     if labels.max() < 0:
         raise fx.InputError("none of its scans can be used").about(folder)

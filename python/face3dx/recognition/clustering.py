@@ -11,7 +11,7 @@ from face3dx.errors import InputError
 from face3dx.files import PathLike
 from face3dx.fusion.calibration import lowest_rate, threshold
 from face3dx.matching import FaceLike, Matcher, Model, Templates, as_model
-from face3dx.matching.decisions import DEFAULT_RATE, as_rate, attempt, too_few
+from face3dx.matching.decisions import as_rate, attempt, too_few
 from face3dx.matching.embedding import embeddings
 from face3dx.matching.enrolled import keys_of
 from face3dx.matching.template import extract_each
@@ -19,7 +19,8 @@ from face3dx.progress import track
 from face3dx.scans import as_sources
 from face3dx.threads import in_threads, one_blas_thread
 
-NEIGHBOURS = 2  # of each group, by the embedding, that it is compared with in a round
+JOINING_RATE = 0.05  # looser than at a door, as a missed join is as wrong as a false one
+NEIGHBOURS = 3  # of each group, by the embedding, that it is compared with in a round
 FRAMES = 2  # of each group in a comparison: those nearest to the other
 TILE = 1024  # groups whose distances to all others are held at a time
 
@@ -27,7 +28,7 @@ TILE = 1024  # groups whose distances to all others are held at a time
 def cluster(
     scans: Iterable[FaceLike],
     model: Model | PathLike | None = None,
-    false_match_rate: float = DEFAULT_RATE,
+    false_match_rate: float = JOINING_RATE,
     n_jobs: int | None = -1,
 ) -> Array:
     """Group scans by person.

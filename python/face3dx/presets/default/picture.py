@@ -40,7 +40,7 @@ def picture(face: Face) -> Array | None:
     # It shrinks from the edges, so that they leave no seam.
     known = planes[3] * (2 * PICTURE.blur(planes[3], 2.0) - 1).clip(1e-3, 1)
     colors = SKIN * (1 + np.moveaxis(_evenly_lit(planes[:3], known), 0, 2))
-    return np.rint(colors.clip(0, 255)).astype(np.uint8)
+    return np.rint(colors.clip(0, 255)).astype(np.uint8, order="C")
 
 
 def _surface(face: Face, view: Array) -> tuple[Array, Array]:
