@@ -57,6 +57,7 @@ RANKED = [*DEFAULT.weights]
 LEAST = {"overlap": 0.35}  # of the face; a profile and a frontal scan share half of it
 
 FRONTAL = 0.25  # radians between two views
+VETO_AIM = 0.05  # of such strangers; two calm faces are more alike than the trials' probes are
 
 SIMULATED_WEIGHT = 0.15  # of each such set, where a real one has 1
 MOST_IMPOSTORS = 10_000  # pairs of each trial that a regression is fitted to
@@ -65,7 +66,7 @@ AIM = 0.8 * DEFAULT_RATE  # of strangers named, in the worst real set
 SHIFTS = np.arange(-0.25, 2, 0.025)  # of z; lower, and only a cohort would keep strangers out
 # A set of n people understates its strangers' z by up to this over √n. A score that let 1% in among
 # six people under one infrared light let in 6% among eleven others; with the network, 1.2%.
-FEW_PEOPLE, WITH_NETWORK = 3.0, 1.0
+FEW_PEOPLE, WITH_NETWORK = 3.0, 0.5
 
 
 def regression(terms, trials, people):
@@ -180,7 +181,7 @@ def veto_of(regression, strangers):
         z.setdefault(trial.source, []).append(
             regression(trial.inputs)[trial.inputs["view"] < FRONTAL]
         )
-    bar = max(np.quantile(np.hstack(own), 1 - VETO_RATE) for own in z.values())
+    bar = max(np.quantile(np.hstack(own), 1 - VETO_AIM) for own in z.values())
     return float(bar + ndtri(VETO_RATE))
 
 
