@@ -59,7 +59,7 @@ __all__ = [
     "train",
 ]
 
-# In the order of their imports, so that a name loads no more than it needs.
+# In about the order of their imports, so that a name loads no more than it needs.
 _PACKAGES = (
     "errors",
     "geometry",
@@ -69,9 +69,9 @@ _PACKAGES = (
     "fusion",
     "presets",
     "matching",
+    "gallery",
     "recognition",
     "tracking",
-    "gallery",
     "evaluation",
     "reporting",
 )

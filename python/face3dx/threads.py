@@ -1,6 +1,7 @@
 """Work spread over threads so that the result has the same bits for any `n_jobs`."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -38,12 +39,12 @@ class _BlasLimit:
     def reset(self) -> None:
         self.lock = threading.Lock()
         self.users = 0
-        self.limit: Any = None
+        self.limits: dict[bool, Any] = {}
 
 
 @cache
-def _blas() -> Any:
-    import scipy.linalg  # noqa: F401  # SciPy's own BLAS must be loaded to be found
+def _blas(with_scipy: bool) -> Any:
+    """SciPy has a BLAS of its own, which can be found only once it is loaded."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")
@@ -57,16 +58,16 @@ os.register_at_fork(after_in_child=_shared.reset)
 def one_blas_thread() -> Iterator[None]:
     """BLAS adds in another order on more threads, which changes the last bits."""
     with _shared.lock:
-        if not _shared.users:
-            _shared.limit = _blas().limit(limits=1)
+        if (with_scipy := "scipy.linalg" in sys.modules) not in _shared.limits:
+            _shared.limits[with_scipy] = _blas(with_scipy).limit(limits=1)
         _shared.users += 1
     try:
         yield
     finally:
         with _shared.lock:
             _shared.users -= 1
-            if not _shared.users:
-                _shared.limit.restore_original_limits()
+            while _shared.limits and not _shared.users:
+                _shared.limits.popitem()[1].restore_original_limits()
 
 
 def batches[Item](items: Iterable[Item], size: int) -> Iterator[list[Item]]:

@@ -4,10 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
+from scipy.interpolate import PchipInterpolator
 from scipy.spatial.distance import cdist
 
 import face3dx as fx
-from face3dx.geometry import rasterize, voxel_means, voxel_means_with
+from face3dx.geometry import dilated, eroded, rasterize, voxel_means, voxel_means_with
+from face3dx.geometry.splines import pchip
 
 pytestmark = pytest.mark.usefixtures("each_instruction_set")
 
@@ -64,3 +66,17 @@ def test_rasterize_interpolates_the_nearest_triangle():
         vertices, [(0, 1, 2), (3, 4, 5)], np.array([0, 2, 4, 7, 7, 7.0]), -np.ones((3, 4))
     )
     assert_allclose(image, [[0, 1, 2, -1], [2, 3, 7, -1], [4, 7, 7, -1]], atol=1e-6)
+
+
+def test_filters_equal_scipys():
+    image = np.random.default_rng(0).normal(size=(7, 9))
+    assert np.array_equal(dilated(image), ndimage.grey_dilation(image, (3, 3)))
+    assert np.array_equal(eroded(image), ndimage.grey_erosion(image, (3, 3)))
+    assert np.array_equal(dilated(image > 1), ndimage.binary_dilation(image > 1, np.ones((3, 3))))
+
+
+def test_pchip_equals_scipys():
+    rng = np.random.default_rng(0)
+    knots, values = np.cumsum(rng.uniform(0.1, 2, 7)), rng.integers(-4, 5, (7, 200))
+    at = np.linspace(knots[0], knots[-1], 50)
+    assert pchip(knots, values, at) == pytest.approx(PchipInterpolator(knots, values)(at))

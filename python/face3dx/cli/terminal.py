@@ -5,19 +5,21 @@ import logging
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
 from face3dx.display import Block, Line, plain
 from face3dx.errors import InputError, log
 from face3dx.files import check_output, writing
 from face3dx.progress import showing_progress
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 _console = partial(Console, markup=False, emoji=False, highlight=False)
 out, err = _console(), _console(stderr=True)
@@ -62,10 +64,15 @@ def working(scheduler: str | None = None) -> Iterator[None]:
 
     handler = _Warnings()
     log.addHandler(handler)
-    bars = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=err)
+
+    @cache
+    def progress() -> Progress:
+        from rich.progress import MofNCompleteColumn, Progress
+
+        return Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=err)
 
     def display(items: Iterable[Any], total: int, description: str) -> Iterator[Any]:
-        bars.start()
+        (bars := progress()).start()
         nested = any(not task.finished for task in bars.tasks)
         task = bars.add_task(description, total=total)
         for item in items:
@@ -78,8 +85,8 @@ def working(scheduler: str | None = None) -> Iterator[None]:
         with showing_progress(display), connected(scheduler):
             yield
     finally:
-        if bars.tasks:
-            bars.stop()
+        if progress.cache_info().currsize:
+            progress().stop()
         log.removeHandler(handler)
 
 
@@ -96,6 +103,8 @@ def check_json_output(target: str | None, *besides: Path | None) -> None:
 
 def deliver(result: dict[str, Any], target: str | None) -> bool:
     """Write the JSON that was asked for. True if stdout is left for people to read."""
+    if target is None:
+        return True
     from face3dx import __version__
 
     text = json.dumps({"face3dx": __version__} | result, indent=1, allow_nan=False) + "\n"
@@ -103,7 +112,7 @@ def deliver(result: dict[str, Any], target: str | None) -> bool:
         sys.stdout.write(text)
         for warning in result.get("warnings", ()):
             tell(f"WARNING: {warning}")
-    elif target is not None:
+    else:
         with writing(target) as file:
             file.write(text.encode())
     return target != "-"

@@ -7,13 +7,9 @@ from itertools import chain
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.pipeline import Pipeline
-from sklearn.utils import get_tags
 
 from face3dx.arrays import Array, as_choice, as_length, as_numbers, unit_vectors
 from face3dx.errors import InputError
-from face3dx.features.base import GridStep, LinearStep
 from face3dx.geometry import METRICS, distance_matrix
 from face3dx.registration import Face
 from face3dx.representations import Representation
@@ -102,6 +98,10 @@ class Expert:
 
     @property
     def steps(self) -> list[Any]:
+        if self.features is None:  # and scikit-learn, which is slow to import, is not needed
+            return []
+        from sklearn.pipeline import Pipeline
+
         named = (
             self.features.steps if isinstance(self.features, Pipeline) else [("", self.features)]
         )
@@ -110,7 +110,7 @@ class Expert:
     @property
     def fixed_steps(self) -> list[Any]:
         """A first step that learns nothing. It runs scan by scan, so that no grid is kept."""
-        return [step for step in self.steps[:1] if isinstance(step, GridStep)]
+        return [step for step in self.steps[:1] if getattr(step, "learns_nothing", False)]
 
     @property
     def learned_steps(self) -> list[Any]:
@@ -135,9 +135,11 @@ class Expert:
 
     def fit(self, descriptions: Iterable[Array | None], labels: Array) -> list[Any]:
         """Copies of the learned steps, fitted to the faces that have a description."""
+        if not self.learned_steps:
+            return []
+        from sklearn.base import clone
+
         fitted = [clone(step) for step in self.learned_steps]
-        if not fitted:
-            return fitted
         described = Vectors.of(descriptions, self.name)
         rows = described.rows
         try:
@@ -153,6 +155,8 @@ class Expert:
         """Where there was too little training data for the features that were asked for."""
         notes = []
         for step in fitted:
+            from face3dx.features.base import LinearStep
+
             wanted = getattr(step, "n_components", None)
             if isinstance(step, LinearStep) and wanted and step.matrix_.shape[1] < wanted:
                 notes.append(f"{self.name} has {step.matrix_.shape[1]} features, not {wanted}")
@@ -189,5 +193,7 @@ class Expert:
 
 
 def _input_for(step: Any, rows: Array) -> Array:
+    from sklearn.utils import get_tags
+
     takes_grids = hasattr(step, "__sklearn_tags__") and get_tags(step).input_tags.three_d_array
     return rows if takes_grids else rows.reshape(len(rows), -1)

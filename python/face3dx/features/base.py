@@ -15,6 +15,8 @@ PRECISIONS = (np.float64, np.float32)
 class GridStep(TransformerMixin, BaseEstimator):
     """Turns (n, rows, columns, ...) grids into vectors, and learns nothing."""
 
+    learns_nothing = True
+
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         return self
 

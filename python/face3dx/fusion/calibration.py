@@ -6,11 +6,10 @@ of the false-match rate at which one pair would just match.
 
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from math import prod
+from math import erfc, prod
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import expit, log_ndtr
 
 from face3dx.arrays import Array
 from face3dx.fusion.normalizers import z_score
@@ -72,7 +71,7 @@ class Regression:
         penalty = np.append(np.full(len(scale), ridge), 1e-6)
         weights = np.zeros(len(prior))
         for _ in range(100):
-            chances = expit(rows @ weights)
+            chances = (1 + np.tanh(rows @ weights / 2)) / 2
             slope = rows.T @ (shares * (chances - genuine)) + penalty * (weights - prior)
             hessian = (rows.T * (shares * chances * (1 - chances))) @ rows + np.diag(penalty)
             step = np.linalg.solve(hessian, slope)
@@ -177,7 +176,7 @@ class Calibration:
             alone = self.regressions[-1](inputs) - self.veto
             alone -= np.clip(joint - alone - USUAL_EXCESS, 0, MOST_RISE)
         normal = 2 * z / (1 + np.sqrt(1 + 4 * self.skew * np.maximum(z, 0)))
-        return -log_ndtr(-np.array([normal, alone])) / np.log(10)
+        return score_of(np.array([normal, alone]))
 
     def z(self, inputs: Inputs, weights: Mapping[str, float]) -> tuple[Array, Array]:
         """And its margin. Unknown experts join by their weights: a mean is safer than its parts."""
@@ -196,6 +195,14 @@ class Calibration:
             return np.where(weight > 0, theirs, np.nan), margin
         known = self.known_weight(weights)
         return (known * z + weight * theirs) / (known + weight), margin
+
+
+def score_of(z: Array) -> Array:
+    """−log10 of the chance that a normal deviate is higher, up to about 300."""
+    scores, known = np.full(z.shape, np.nan), ~np.isnan(z)
+    tails = np.fromiter(map(erfc, (z[known].clip(max=37) / 2**0.5).tolist()), float)
+    scores[known] = -np.log10(tails / 2)
+    return scores
 
 
 def cohort_shares(cohort: Array, labels: Array, sensors: Array) -> Array:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from face3dx.arrays import Array
-from face3dx.features import LDA
 from face3dx.fusion.ranking import after_shortlist, class_distances
 from face3dx.fusion.rules import Fusion
 from face3dx.geometry import distance_matrix
@@ -28,6 +27,8 @@ def hierarchical(
     `instances` form the shortlist, on whose `gallery` vectors the LDA is fitted; the two
     rankings are then fused. The vectors should be short, such as principal components.
     """
+    from face3dx.features import LDA  # and so scikit-learn, which no other rule needs
+
     labels = np.unique(labels, return_inverse=True)[1]
 
     def second_stage(row: int) -> Array:

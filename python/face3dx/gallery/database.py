@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from urllib.parse import quote
 
 from face3dx.errors import InputError
 from face3dx.files import check_format, reading
@@ -70,7 +71,7 @@ def transaction(
             raise InputError("is not a file" if path.exists() else "there is no such gallery")
         discard_foreign_journal(path.resolve())
     try:
-        address = f"{path.resolve().as_uri()}?mode=rw"
+        address = f"file:{quote(os.fsencode(path.resolve()))}?mode=rw"  # as_uri would import HTTP
         with closing(
             sqlite3.connect(address, timeout=NAP, isolation_level=None, uri=True)
         ) as connection:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -32,8 +32,10 @@ from face3dx.matching.model import MOST_CALIBRATED
 from face3dx.registration import Face, Quality
 from face3dx.scans import ScanLike, as_sources
 from face3dx.threads import one_blas_thread
-from face3dx.tracking import Watcher
-from face3dx.tracking.fusing import Recording, as_one_scan
+
+if TYPE_CHECKING:
+    from face3dx.tracking import Watcher
+    from face3dx.tracking.fusing import Recording
 
 
 class Gallery:
@@ -156,6 +158,8 @@ class Gallery:
         miss a side of the face.
         """
         subject, model = as_name(subject), self._model()
+        from face3dx.tracking.fusing import as_one_scan
+
         source, advice = as_one_scan(scan)
         with one_blas_thread():
             applicant = Applicant.of(source, Matcher(model))
@@ -208,6 +212,8 @@ class Gallery:
         Watcher
             Give each frame to its `update`.
         """
+        from face3dx.tracking import Watcher
+
         rate = None if false_match_rate is None else as_rate(false_match_rate)
         self._model()  # which reads the gallery now, and not while someone waits
         return Watcher(partial(self.identify, false_match_rate=rate))

@@ -6,7 +6,9 @@ from face3dx.geometry.convolution import convolve
 from face3dx.geometry.cpu import instruction_set, instruction_sets, use_instruction_set
 from face3dx.geometry.grids import (
     blur,
+    dilated,
     distance_transform,
+    eroded,
     rasterize,
     triangles_of,
     voxel_means,
@@ -34,8 +36,10 @@ __all__ = [
     "byte_products",
     "convolve",
     "curvature",
+    "dilated",
     "distance_matrix",
     "distance_transform",
+    "eroded",
     "fit_patches",
     "icp",
     "instruction_set",

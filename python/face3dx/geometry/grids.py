@@ -1,4 +1,4 @@
-"""Operations on regular grids: distance transforms, voxel thinning, rasterising and blurring."""
+"""Operations on regular grids: distance transforms, voxel thinning, rasterising and filters."""
 
 from functools import lru_cache
 
@@ -84,3 +84,17 @@ def _gaussian(size: int, deviation: float) -> Array:
     bell = np.exp(-0.5 * np.minimum(apart, 5) ** 2) * (apart < 5)
     weights = sliding_window_view(bell, size)[::-1]
     return (weights / weights[size // 2].sum()).astype(np.float32)
+
+
+def dilated(image: Array) -> Array:
+    """The largest of each 3×3 cells."""
+    for _ in range(2):
+        wider = image.copy()
+        np.maximum(wider[1:], image[:-1], out=wider[1:])
+        np.maximum(wider[:-1], image[1:], out=wider[:-1])
+        image = wider.T
+    return image
+
+
+def eroded(image: Array) -> Array:
+    return -dilated(-image)

@@ -3,17 +3,17 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
+from importlib import import_module
+from types import ModuleType
 from typing import IO, Any
 
 import numpy as np
-from sklearn.pipeline import make_pipeline
 
 from face3dx import representations
 from face3dx.errors import InputError, MissingExpertError, log
 from face3dx.experts import AnyExpert, Expert, IcpBaseline, PairwiseExpert
 from face3dx.files import PathLike, check_format, check_output, checked_file, reading, writing
 from face3dx.fusion import Calibration, Fusion, ScoreRange
-from face3dx.matching import step_state
 from face3dx.matching.archive import MOST_BYTES, read_archive, write_archive
 from face3dx.matching.migration import FEATURES, up_to_date
 from face3dx.matching.model import Model
@@ -76,7 +76,10 @@ def write_to(file: IO[bytes], model: Model) -> None:
             "fusion": asdict(preset.fusion) if isinstance(preset.fusion, Fusion) else None,
         },
         "average": {"heights": model.average.heights, "landmarks": model.average.landmarks},
-        "fitted": {name: list(map(step_state.state_of, s)) for name, s in model.fitted.items()},
+        "fitted": {
+            name: [_step_state().state_of(step) for step in steps]
+            for name, steps in model.fitted.items()
+        },
         "ranges": {name: asdict(scores) for name, scores in model.ranges.items()},
         "learned": {name: dict(arrays) for name, arrays in model.learned.items()},
         "subjects": list(model.subjects),
@@ -136,6 +139,11 @@ def without(stored: IO[bytes], subject: str, file: IO[bytes]) -> bool:
     return True
 
 
+def _step_state() -> ModuleType:
+    """It imports scikit-learn, which a model of the default preset does not need."""
+    return import_module("face3dx.matching.step_state")
+
+
 def _check_version(content: Any) -> None:
     check_format(content["format"], FORMAT_VERSION)
     check_format(content.get("features", 1), FEATURES)
@@ -149,12 +157,12 @@ def _expert_entry(expert: AnyExpert) -> dict[str, Any]:
             {"settings": vars(expert)} if type(expert) is IcpBaseline else {}
         )
     named = [name for name, known in REPRESENTATIONS.items() if known is expert.representation]
-    if not named or not all(map(step_state.is_ours, expert.steps)):
+    if not named or not all(map(_step_state().is_ours, expert.steps)):
         return {"name": expert.name, "metric": expert.metric}
     return {
         "name": expert.name,
         "representation": named[0],
-        "steps": list(map(step_state.recipe_of, expert.steps)),
+        "steps": list(map(_step_state().recipe_of, expert.steps)),
         "metric": expert.metric,
         "weight": expert.weight,
     }
@@ -167,8 +175,7 @@ def _expert(entry: dict[str, Any], own_experts: Mapping[str, Any]) -> AnyExpert:
     if "settings" in entry:
         return IcpBaseline(**entry["settings"])
     if "representation" in entry:
-        steps = list(map(step_state.from_recipe, entry["steps"]))
-        features = make_pipeline(*steps) if steps else None
+        features = _step_state().from_recipes(entry["steps"])
         representation = REPRESENTATIONS[entry["representation"]]
         return Expert(name, representation, features, entry["metric"], entry["weight"])
     if name not in own_experts:
@@ -184,4 +191,6 @@ def _expert(entry: dict[str, Any], own_experts: Mapping[str, Any]) -> AnyExpert:
 def _fitted_steps(expert: Expert, states: list[dict[str, Any]]) -> list[Any]:
     if len(states) != len(expert.learned_steps):
         raise InputError(f"the expert {expert.name} was trained with other feature steps")
-    return list(map(step_state.with_state, expert.learned_steps, states, strict=True))
+    return [
+        _step_state().with_state(*pair) for pair in zip(expert.learned_steps, states, strict=True)
+    ]

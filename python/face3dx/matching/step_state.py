@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
 
 from face3dx import features
 from face3dx.errors import InputError
@@ -19,8 +20,9 @@ def recipe_of(step: Any) -> dict[str, Any]:
     return {"step": type(step).__name__, "settings": step.get_params()}
 
 
-def from_recipe(recipe: dict[str, Any]) -> Any:
-    return OUR_STEPS[recipe["step"]](**recipe["settings"])
+def from_recipes(recipes: list[dict[str, Any]]) -> Any:
+    steps = [OUR_STEPS[recipe["step"]](**recipe["settings"]) for recipe in recipes]
+    return make_pipeline(*steps) if steps else None
 
 
 def state_of(step: Any) -> dict[str, Any]:

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from face3dx.arrays import Array, unit_vectors
 from face3dx.errors import InputError
@@ -95,6 +93,9 @@ class Collection:
         return np.array([self._scores[key] for key in keys])
 
     def _joined(self, groups: list[Array], rate: float) -> list[Array]:
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
+
         centres = unit_vectors(np.array([self.vectors[group].mean(axis=0) for group in groups]))
         count, near = len(groups), _neighbours(centres)
         pairs = [sorted((one, other)) for one, others in enumerate(near) for other in others]

@@ -6,9 +6,9 @@ Millimetres, with the nose tip at the origin, +x to the viewer's right, +y up an
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
 
 from face3dx.arrays import Array
+from face3dx.geometry.splines import pchip
 
 INSIDE_THE_HEAD = np.array([0, 0, -110.0])  # normals point away from here
 MIRROR = np.array([-1, 1, 1], np.float32)
@@ -45,8 +45,7 @@ def bumps_at(bumps: Array, x: Array, y: Array) -> Array:
 
 
 def _along_y(table: Array, y: Array) -> Array:
-    smooth = PchipInterpolator(table[:, 0], table[:, 1:])
-    return np.moveaxis(smooth(np.clip(y, table[0, 0], table[-1, 0])), -1, 0)
+    return np.moveaxis(pchip(table[:, 0], table[:, 1:], y), -1, 0)
 
 
 def _bell(at: Array) -> Array:

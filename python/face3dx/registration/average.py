@@ -5,7 +5,6 @@ from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
-from scipy import ndimage
 
 from face3dx.arrays import Array
 from face3dx.geometry import KDTree, Patches, fit_patches
@@ -55,6 +54,8 @@ class AverageFace:
     @cached_property
     def depth_image(self) -> Array:
         """At the settings' image size; outside the ellipse, the nearest height inside."""
+        from scipy import ndimage
+
         grid, (rows, columns) = self.grid, self.settings.image_size
         nearest = ndimage.distance_transform_edt(~grid.inside, return_indices=True)[1]
         heights = grid.as_image(self.heights)[tuple(nearest)]

@@ -30,7 +30,6 @@ class Grid:
         self._cells = np.flatnonzero(self.inside)
         self.numbers = self.as_image(np.arange(self.inside.sum()), outside=-1)
         self.mirrored = self.numbers[:, ::-1][self.inside]
-        self.lattice = Lattice(self.inside, max(1, int(FINEST_DETAIL / spacing)))
 
     def __len__(self) -> int:
         return len(self.mirrored)
@@ -50,6 +49,10 @@ class Grid:
         stretch = np.diag([*np.array([size[1] - 1, size[0] - 1, 1]) / span, 1])
         stretch[:3, 3] = -stretch[:3, :3] @ corner
         return apply_pose(stretch, points)
+
+    @cached_property
+    def lattice(self) -> Lattice:
+        return Lattice(self.inside, max(1, int(FINEST_DETAIL / self._spacing)))
 
     @cached_property
     def triangles(self) -> Array:

@@ -1,7 +1,6 @@
 """A coarser grid, on which smooth things cost a fraction to compute."""
 
 import numpy as np
-from scipy import sparse
 
 from face3dx.arrays import Array
 
@@ -10,6 +9,8 @@ class Lattice:
     """Every `stride`th row and column of a mask, from which smooth values are interpolated."""
 
     def __init__(self, inside: Array, stride: int) -> None:
+        from scipy import sparse
+
         self.stride = stride
         # About the middle, so that the lattice is as symmetric as the mask.
         middle = np.array(inside.shape) // 2

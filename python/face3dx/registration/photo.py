@@ -24,14 +24,14 @@ class Photo:
 
 def photo_of(scan: Scan, points: Array) -> Photo | None:
     """Around these of the scan's points; None if their own colours tell as much."""
-    from PIL import Image
-
     if not isinstance(scan, DepthScan) or scan.image is None:
         return None
     centre = points.mean(axis=0)
     pixel = 1 / lengths_of(np.subtract(*scan.to_image(centre + np.array([(1, 0, 0), (0, 0, 0)]))))
     if max(pixel, FINEST) > 0.8 * centre[2] / scan.intrinsics.fx:
         return None
+    from PIL import Image
+
     pixels, size = scan.to_image(points) + 0.5, scan.image.shape[1::-1]
     low, high = (np.clip(edge(pixels, axis=0), 0, size) for edge in (np.min, np.max))
     shape = np.rint((high - low) * min(1.0, float(pixel) / FINEST)).astype(int)

@@ -3,10 +3,9 @@
 from functools import cache
 
 import numpy as np
-from scipy import ndimage
 
 from face3dx.arrays import Array, dots, lengths_of
-from face3dx.geometry import Chart, apply_pose, voxel_means
+from face3dx.geometry import Chart, apply_pose, dilated, eroded, voxel_means
 from face3dx.registration.anatomy import TYPICAL
 
 CHART = Chart(centre=(0, 5, -105), radius=85, step=3.0, rows=64, columns=80)
@@ -32,7 +31,7 @@ def outer_surface(points: Array) -> tuple[Array, Array]:
     cells, outermost = CHART.cells_at(places), np.zeros(FEATURES.shape)
     np.maximum.at(outermost.ravel(), cells, radii)
     # Sparse points leave cells through which an inner layer shows.
-    outermost = ndimage.grey_closing(outermost, (3, 3))
+    outermost = eroded(dilated(outermost))
     outer = radii > outermost.take(cells) - LAYER
     sums, counts = CHART.splat(places[outer], radii[outer])
     return CHART.filled(sums / np.maximum(counts, 1e-6), counts), counts

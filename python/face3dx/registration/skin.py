@@ -1,9 +1,9 @@
 """Telling the outer skin from what covers it, and from what lies within the head."""
 
 import numpy as np
-from scipy import ndimage
 
 from face3dx.arrays import Array
+from face3dx.geometry import dilated, eroded
 from face3dx.registration.network import Judgement
 from face3dx.registration.relief_image import CHART, FEATURES, outer_surface
 
@@ -20,14 +20,15 @@ def covered_and_inner(points: Array, judgement: Judgement) -> tuple[Array, Array
     cells = CHART.cells_at(places)
     seen = np.bincount(cells, minlength=FEATURES.size).reshape(FEATURES.shape) > 0
     # Hysteresis: a patch counts if some of it is sure.
-    sure = CHART.blur(judgement.covered * seen, 2 * CHART.step) > SURELY_COVERED
-    hidden = ndimage.binary_propagation(sure, mask=judgement.covered > COVERED)
+    hidden = CHART.blur(judgement.covered * seen, 2 * CHART.step) > SURELY_COVERED
+    while (more := dilated(hidden) & (judgement.covered > COVERED) & ~hidden).any():
+        hidden |= more
     covered = hidden.take(cells)
 
-    outermost = ndimage.grey_closing(_outermost(radii, cells, 0), (3, 3))
+    outermost = eroded(dilated(_outermost(radii, cells, 0)))
     bends = np.abs(np.diff(outermost, 2, axis=1))[seen[:, 1:-1]] / 2
     thickness = THINNEST + DEVIATIONS * np.median(bends)
-    depths = ndimage.grey_erosion(outermost, (3, 3)).take(cells) - thickness - radii
+    depths = eroded(outermost).take(cells) - thickness - radii
     # In a single view, it is the sensor's flying pixels that lie outside, and the skin within.
     inner, bare = depths > 0, (FEATURES & (judgement.covered < 0)).take(cells)
     least = HOLLOW * bare.sum()

@@ -1,7 +1,6 @@
 """Seven vertical profiles (2005, section 2.2)."""
 
 import numpy as np
-from scipy.ndimage import map_coordinates
 
 from face3dx.arrays import Array, lengths_of
 from face3dx.registration import Face
@@ -16,6 +15,8 @@ def profiles(face: Face) -> Array:
 
     The average face is symmetric, so the main axis of its nose is exactly vertical.
     """
+    from scipy.ndimage import map_coordinates
+
     settings, image = face.average.settings, depth_image(face)
     across = np.linspace(-1, 1, PROFILES + 2)[1:-1]
     heights = np.sqrt(1 - across**2)

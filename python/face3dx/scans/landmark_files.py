@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 
@@ -146,6 +145,8 @@ def _with_subjects_sides(places: dict[str, Array]) -> dict[str, Array]:
 def _meshlab(text: str) -> Labelled:
     if "<!ENTITY" in text:
         raise InputError("declares XML entities, which MeshLab's files never do")
+    from xml.etree import ElementTree
+
     root = ElementTree.fromstring(text.strip())
     if root.tag != "PickedPoints":
         raise InputError("not a file of MeshLab's picked points")

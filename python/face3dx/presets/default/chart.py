@@ -7,10 +7,18 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy import ndimage
 
 from face3dx.arrays import Array, dots, lengths_of, unit_vectors
-from face3dx.geometry import Chart, KDTree, fit_patches, rasterize, triangles_of, voxel_means
+from face3dx.geometry import (
+    Chart,
+    KDTree,
+    blur,
+    dilated,
+    fit_patches,
+    rasterize,
+    triangles_of,
+    voxel_means,
+)
 from face3dx.registration import Face, once_per_face
 from face3dx.registration.anatomy import TYPICAL
 
@@ -43,7 +51,7 @@ def typical() -> Typical:
     """The generated face on the chart."""
     places, radii = CHART.project(TYPICAL.surface(1.5).reshape(-1, 3))
     nearest = KDTree(_flat(places)).query(_flat(CHART.places), n_jobs=1)[1]
-    radii = ndimage.gaussian_filter(radii[nearest], 0.7)
+    radii = blur(np.pad(radii[nearest], 3, "symmetric"), 0.7)[3:-3, 3:-3]
     points = CHART.centre + CHART.rays * radii[..., None]
     return Typical(radii, points, unit_vectors(np.cross(*np.gradient(points, axis=(0, 1)))))
 
@@ -112,7 +120,7 @@ def _first_guesses(points: Array, furthest: float) -> tuple[Array, Array]:
     """
     places, radii = CHART.project(points)
     above = radii - typical().radii.ravel()[CHART.cells_at(places)]
-    cells = np.flatnonzero(ndimage.binary_dilation(ON_FACE))
+    cells = np.flatnonzero(dilated(ON_FACE))
     wanted = CHART.places.reshape(-1, 2)[cells]
     nearest = KDTree(np.column_stack([places, 0.2 * above])).query(_flat(wanted), n_jobs=1)[1]
     near = lengths_of(places[nearest] - wanted) < furthest

@@ -2,36 +2,37 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from pkgutil import resolve_name
 
 from face3dx.scans.formats.depth_images import DEPTH_SUFFIXES, read_depth_image
-from face3dx.scans.formats.gltf import read_gltf
-from face3dx.scans.formats.npy import read_npy
-from face3dx.scans.formats.obj import read_obj
-from face3dx.scans.formats.off import read_off
 from face3dx.scans.formats.options import Options
-from face3dx.scans.formats.pcd import read_pcd
-from face3dx.scans.formats.ply import read_ply
-from face3dx.scans.formats.point_tables import read_point_table
-from face3dx.scans.formats.range_images import read_abs, read_bnt
-from face3dx.scans.formats.stl import read_stl
-from face3dx.scans.formats.vrml import read_vrml
 from face3dx.scans.scan import Scan
 
 __all__ = ["READERS", "Options", "suffix_of"]
 
-READERS: dict[str, Callable[[Path, Options], Scan]] = {
-    ".ply": read_ply,
-    ".obj": read_obj,
-    ".stl": read_stl,
-    ".off": read_off,
-    **dict.fromkeys([".glb", ".gltf"], read_gltf),
-    **dict.fromkeys([".wrl", ".vrml", ".wrz", ".wrl.gz"], read_vrml),
-    ".pcd": read_pcd,
-    **dict.fromkeys([".xyz", ".xyzrgb", ".asc", ".txt", ".csv", ".pts"], read_point_table),
-    ".npy": read_npy,
+Reader = Callable[[Path, Options], Scan]
+
+
+def _on_first_use(place: str) -> Reader:
+    return lambda path, options: resolve_name(f"{__name__}.{place}")(path, options)
+
+
+READERS: dict[str, Reader] = {
+    ".ply": _on_first_use("ply:read_ply"),
+    ".obj": _on_first_use("obj:read_obj"),
+    ".stl": _on_first_use("stl:read_stl"),
+    ".off": _on_first_use("off:read_off"),
+    **dict.fromkeys([".glb", ".gltf"], _on_first_use("gltf:read_gltf")),
+    **dict.fromkeys([".wrl", ".vrml", ".wrz", ".wrl.gz"], _on_first_use("vrml:read_vrml")),
+    ".pcd": _on_first_use("pcd:read_pcd"),
+    **dict.fromkeys(
+        [".xyz", ".xyzrgb", ".asc", ".txt", ".csv", ".pts"],
+        _on_first_use("point_tables:read_point_table"),
+    ),
+    ".npy": _on_first_use("npy:read_npy"),
     **dict.fromkeys(DEPTH_SUFFIXES, read_depth_image),
-    **dict.fromkeys([".abs", ".abs.gz"], read_abs),
-    ".bnt": read_bnt,
+    **dict.fromkeys([".abs", ".abs.gz"], _on_first_use("range_images:read_abs")),
+    ".bnt": _on_first_use("range_images:read_bnt"),
 }
 
 
