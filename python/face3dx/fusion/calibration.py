@@ -6,6 +6,7 @@ of the false-match rate at which one pair would just match.
 
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import erfc, prod
 from typing import Any, Self
 
@@ -51,7 +52,7 @@ class Regression:
     sigma: float = 1.0
     margin: float = MARGIN  # the mean z that strangers are taken to have, until a cohort shows it
 
-    @property
+    @cached_property
     def needs(self) -> set[str]:
         return {name for term in self.weights for name in term.split("*")}
 
@@ -144,9 +145,9 @@ class Calibration:
         regressions = [Regression(**regression) for regression in fields["regressions"]]
         return cls(**{**fields, "regressions": regressions, "impostors": impostors})
 
-    @property
+    @cached_property
     def needs(self) -> set[str]:
-        return {name for regression in self.regressions for name in regression.needs}
+        return set[str]().union(*(regression.needs for regression in self.regressions))
 
     def unknown(self, weights: Mapping[str, float]) -> list[str]:
         return [name for name, weight in weights.items() if weight and name not in self.needs]

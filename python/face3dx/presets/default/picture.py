@@ -66,10 +66,13 @@ def _sensor_image(places: Array, colors: Array, spacing: float) -> Array:
     visible &= has_color(colors)
     places, colors = places.compress(visible, axis=0), colors.compress(visible, axis=0).T
 
-    image = np.zeros((3, SENSOR.rows, SENSOR.columns), np.float32)
-    for _ in range(2):  # normalised convolution, and again on what its blur lost
-        sums = SENSOR.blur(SENSOR.splat(places, colors - SENSOR.sample(image, places)), spacing / 2)
-        image += sums[:3] / ((density := sums[3]) + 1e-9)
+    def blurred(values: Array) -> Array:
+        return SENSOR.blur(SENSOR.splat(places, values), spacing / 2)
+
+    density = (sums := blurred(colors))[3] + 1e-9  # normalised convolution
+    image = sums[:3] / density
+    if spacing > SENSOR.step:  # what that blur lost would show
+        image += blurred(colors - SENSOR.sample(image, places))[:3] / density
     usual = np.median(density.take(SENSOR.cells_at(places[::8])))
     return np.concatenate([image, [(2.5 * density / usual - 0.5).clip(0, 1)]])
 
