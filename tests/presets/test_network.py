@@ -4,6 +4,7 @@ import bz2
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -160,3 +161,22 @@ def test_download(tmp_path, network, monkeypatch):
         server.shutdown()
         server.server_close()
     assert [download.download()] == list(home.iterdir())  # with no server to ask
+
+
+def test_the_docs_own_onnx_network(tmp_path, monkeypatch, folder, people):
+    """A network that only pools stands in for ArcFace."""
+    pytest.importorskip("onnxruntime", reason="needs the extra peers")
+    onnx = pytest.importorskip("onnx", reason="needs the extra peers")
+    graph = """<ir_version: 8, opset_import: ["" : 13]>
+        pool (float[1, 3, 112, 112] x) => (float[1, 588] y) {
+            cells = AveragePool <kernel_shape = [8, 8], strides = [8, 8]> (x)
+            y = Flatten (cells)
+        }"""
+    monkeypatch.chdir(tmp_path)
+    onnx.save(onnx.parser.parse_model(graph), "arcface.onnx")
+    (tmp_path / "my_scans").symlink_to(folder)
+    page = (Path(__file__).parents[2] / "docs/network.md").read_text(encoding="utf-8")
+    exec(page.split("```py\n")[1].split("```")[0], names := {})
+    names["gallery"].enroll("ada", people.scans[0])
+    result = names["gallery"].verify("ada", people.scans[1], false_match_rate=0.25)
+    assert result and "ARCFACE" in result.experts
