@@ -74,10 +74,11 @@ auto without_gil(Work work) {
 
 void bind_neighbours(py::module_& module) {
   py::class_<KdTree>(module, "KdTree")
-      .def(py::init([](const Doubles& points) {
-             return without_gil([sites = some_points(points)] { return KdTree(sites); });
-           }),
-           py::arg("points").noconvert(), py::keep_alive<1, 2>())
+      .def(
+          py::init([](const Doubles& points, int threads) {
+            return without_gil([&, sites = some_points(points)] { return KdTree(sites, threads); });
+          }),
+          py::arg("points").noconvert(), py::arg("threads") = 1, py::keep_alive<1, 2>())
       .def("query", [](const KdTree& tree, const Doubles& queries, int k, int threads) {
         require(k > 0);
         const Points points = rows<Vec3>(queries);

@@ -9,24 +9,22 @@
 namespace face3dx::kernels {
 namespace {
 
-using packed::kBundleSize;
-
 constexpr int kGroupSize = 16, kGroupParts = kGroupSize / kLanes;
-// A group that may need more leaves is far from the surface, where its queries share their leaves.
-constexpr int kMostLeaves = 64;
 
 class Closest {
  public:
   Packet<kGroupParts> group;      // the bounds come in as limits, and leave as what was searched
   std::int32_t leaf[kGroupSize];  // comes in as a guess, and leaves as the answer's
   std::int32_t place[kGroupSize];
+  Floats best[kGroupParts];  // the squared distance to the answer, or a little more
 
   // Afterwards, no other point is within a query's bound.
   FACE3DX_INLINE void find(const packed::Tree& tree) {
     search_guesses(tree);
-    const int count = list_leaves(tree);
-    if (count > kMostLeaves) return search_together(tree);
-    search_leaves(tree, count);
+    const NearLeaves near(tree, group);
+    // Far from the surface, where the list is long, the queries share their leaves.
+    if (!near.complete()) return search_together(tree);
+    search_leaves(tree, near);
     conclude(tree);
   }
 
@@ -37,8 +35,9 @@ class Closest {
   };
 
   static FACE3DX_INLINE LeafRows rows_of(const packed::Tree& tree, int leaf) {
-    const int first = tree.leaf_starts[leaf], size = tree.leaf_starts[leaf + 1] - first;
-    return {tree.rows[0] + first, tree.rows[1] + first, tree.rows[2] + first, kTags.of[size]};
+    const int first = tree.leaves[leaf].first, size = tree.leaves[leaf].count;
+    return {tree.rows[0] + first, tree.rows[1] + first, tree.rows[2] + first,
+            kTags.of[min(size, kLeafSize)]};
   }
 
   FACE3DX_INLINE void measure(const LeafRows& rows, unsigned query, TwoLeast& keys) const {
@@ -60,73 +59,24 @@ class Closest {
       leaf_of_least_[query] = splat(leaf[query]);
     }
     group.each([&](int part) {
-      const Floats best = Floats(least_of_each([&](int i) { return least_[part * kLanes + i]; }));
+      const Floats guess = Floats(least_of_each([&](int i) { return least_[part * kLanes + i]; }));
       // Searching a little further shows that rounding did not decide the answer.
       const Floats margin =
           fma(dot(group.query[part], group.query[part]), splat(4e-10f), splat(1e-30f));
-      group.bound[part] = min(fma(best, splat(1.01f), margin), group.bound[part]);
+      group.bound[part] = min(fma(guess, splat(1.01f), margin), group.bound[part]);
     });
   }
 
-  // Lists the leaves that reach into the box around all the bounds, and returns their number.
-  FACE3DX_INLINE int list_leaves(const packed::Tree& tree) {
-    Floats low[3], high[3];
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; ++axis) {
-      low[axis] = splat(kInfinity), high[axis] = splat(-kInfinity);
-      group.each([&](int part) {
-        const Floats radius = sqrt(group.bound[part]);
-        low[axis] = min(low[axis], group.query[part][axis] - radius);
-        high[axis] = max(high[axis], group.query[part][axis] + radius);
-      });
-      low[axis] = splat(lowest(low[axis])), high[axis] = splat(highest(high[axis]));
-    }
-    int count = 1;
-    listed_[(tree.top_level + 1) % 2][0] = 0;
-    for (int level = tree.top_level; level >= 0; --level) {
-      const std::int32_t* above = listed_[(level + 1) % 2];
-      int found = 0;
-      for (int i = 0; i < count; ++i) {
-        for (unsigned met = boxes_met(tree.levels[level][above[i]], low, high); met;
-             met &= met - 1) {
-          listed_[level % 2][found++] = above[i] * kBundleSize + __builtin_ctz(met);
-        }
-        if (found > kMostLeaves) return found;
-      }
-      count = found;
-    }
-    return count;
-  }
-
-  static FACE3DX_INLINE unsigned boxes_met(const packed::Bundle& bundle, const Floats* low,
-                                           const Floats* high) {
-    unsigned met = 0;
-#pragma GCC unroll 4
-    for (int first = 0; first < kBundleSize; first += kLanes) {
-      const auto gap = [&](int axis) {
-        return max(load(bundle.low[axis] + first) - high[axis],
-                   low[axis] - load(bundle.high[axis] + first));
-      };
-      met |= below(max(max(gap(0), gap(1)), gap(2)), splat(1e-30f)) << first;
-    }
-    return met;
-  }
-
   // Which queries need which leaf is settled first, without a branch.
-  FACE3DX_INLINE void search_leaves(const packed::Tree& tree, int count) {
-    std::int32_t* const leaves = listed_[0];
+  FACE3DX_INLINE void search_leaves(const packed::Tree& tree, const NearLeaves& near) {
+    std::int32_t leaves[kMostLeaves];
     unsigned needed_by[kMostLeaves];
     int kept = 0;
-    for (int i = 0; i < count; ++i) {
-      const unsigned number = leaves[i], slot = number % kBundleSize;
-      const auto& [low, high] = tree.levels[0][number / kBundleSize];
-      const packed::Node box = {{low[0][slot], low[1][slot], low[2][slot]},
-                                {high[0][slot], high[1][slot], high[2][slot]},
-                                0,
-                                0};
+    for (const std::int32_t number : near) {
+      const packed::Node& box = tree.leaves[number];
       unsigned queries = 0;
       group.each([&](int part) {
-        const Floats bound = load(leaf + part * kLanes) == leaves[i] ? Floats{} : group.bound[part];
+        const Floats bound = load(leaf + part * kLanes) == number ? Floats{} : group.bound[part];
         queries |= below(squared_distance(box, group.query[part]), bound) << part * kLanes;
       });
       leaves[kept] = number, needed_by[kept] = queries;
@@ -151,46 +101,55 @@ class Closest {
       const TwoLeast keys = least_of_each(
           [&](int i) { return TwoLeast{least_[part * kLanes + i], second_[part * kLanes + i]}; });
       group.bound[part] = Floats(min(keys.second & ~kPlaceBits, Ints(group.bound[part])));
+      best[part] = Floats(keys.first | kPlaceBits);
       store(place + part * kLanes, keys.first & kPlaceBits);
     });
     for (int query = 0; query < kGroupSize; ++query) {
       leaf[query] = leaf_of_least_[query][place[query] & (kLanes - 1)];
-      place[query] = min(tree.leaf_starts[leaf[query]] + place[query], tree.size - 1);  // for NaN
+      place[query] = min(tree.leaves[leaf[query]].first + place[query], tree.size - 1);  // for NaN
     }
   }
 
   FACE3DX_INLINE void search_together(const packed::Tree& tree) {
     Packet<kGroupParts> packet = group;
-    Floats best[kGroupParts];
+    Floats least[kGroupParts];
     Ints found[kGroupParts];
     packet.each([&](int part) {
-      best[part] = packet.bound[part];
+      least[part] = packet.bound[part];
       found[part] =
-          gather<Ints>(load(leaf + part * kLanes), [&](int i) { return tree.leaf_starts[i]; });
+          gather<Ints>(load(leaf + part * kLanes), [&](int i) { return tree.leaves[i].first; });
     });
-    traverse(tree, packet, [&](int part, Ints at, const Vectors& offset) {
-      const Floats distance = dot(offset, offset);
-      found[part] = distance < best[part] ? at : found[part];
-      packet.bound[part] = min(packet.bound[part], max(distance, best[part]));
-      best[part] = min(distance, best[part]);
+    descend(tree, packet, [&](const packed::Node& node) {
+      Ints at = splat(node.first);
+      for (int i = node.first, end = i + min(node.count, kLeafSize); i < end; ++i, at += 1) {
+        const Vectors point = {splat(tree.rows[0][i]), splat(tree.rows[1][i]),
+                               splat(tree.rows[2][i])};
+        packet.each([&](int part) {
+          const Vectors offset = point - packet.query[part];
+          const Floats distance = dot(offset, offset);
+          found[part] = distance < least[part] ? at : found[part];
+          packet.bound[part] = min(packet.bound[part], max(distance, least[part]));
+          least[part] = min(distance, least[part]);
+        });
+      }
     });
     packet.each([&](int part) {
       store(place + part * kLanes, found[part]), group.bound[part] = packet.bound[part];
+      best[part] = least[part];
     });
     for (int query = 0; query < kGroupSize; ++query) leaf[query] = leaf_holding(tree, place[query]);
   }
 
   static FACE3DX_INLINE int leaf_holding(const packed::Tree& tree, int place) {
     int first = 0;
-    for (int count = tree.leaves; count > 1; count -= count / 2) {
-      first += tree.leaf_starts[first + count / 2] <= place ? count / 2 : 0;
+    for (int count = tree.leaf_count; count > 1; count -= count / 2) {
+      first += tree.leaves[first + count / 2].first <= place ? count / 2 : 0;
     }
     return first;
   }
 
   // For each query, what each lane has met.
   Ints least_[kGroupSize], second_[kGroupSize], leaf_of_least_[kGroupSize];
-  std::int32_t listed_[2][kMostLeaves + kBundleSize];
 };
 
 // Calls use(first, closest) for each group of `count` points, whose `index` is a guess at a leaf.

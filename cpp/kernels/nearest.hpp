@@ -1,5 +1,5 @@
-// The k nearest points in single precision, with the distance to the next one as evidence that
-// rounding did not decide the answer.
+// Candidates for the k nearest points: those that are nearest in single precision, and any other
+// that rounding may have put behind them.
 #pragma once
 
 #include "closest.hpp"
@@ -7,57 +7,155 @@
 namespace face3dx::kernels {
 namespace {
 
+// A point beyond this squared distance is surely further than one at the given one. A distance is
+// rounded by a few units in the last place of itself and of the query's coordinates, or underflows.
+FACE3DX_INLINE Floats clear_of(Floats squared_distance, const Vectors& query) {
+  constexpr float kRounding = 0x1p-20f, kUnderflow = 2e-17f;
+  const Floats slack = kRounding * (abs(query.x) + abs(query.y) + abs(query.z)) + kUnderflow;
+  const Floats radius = fma(sqrt(squared_distance), splat(1 + kRounding), slack);
+  return radius * radius;
+}
+
 void nearest_one(const NearestTile& tile) {
   find_closest(
       tile.tree, tile.queries, tile.count, kInfinity, [](const Vectors& query) { return query; },
       [&](int first, const Closest& closest) {
-        __builtin_memcpy(tile.places + first, closest.place, sizeof closest.place);
-        __builtin_memcpy(tile.clearance + first, closest.group.bound, sizeof closest.group.bound);
+        for (int i = 0; i < kGroupSize; ++i) {
+          tile.candidates[first + i] = tile.tree.points[closest.place[i]].index;
+        }
+        closest.group.each([&](int part) {
+          const Floats needed = clear_of(closest.best[part], closest.group.query[part]);
+          store(tile.counts + first + part * kLanes, (needed < closest.group.bound[part]) & 1);
+        });
       });
 }
 
-// A squared distance that holds at least `count` points: those stored around a leaf's middle.
-FACE3DX_INLINE Floats first_bound(const packed::Tree& tree, Vectors query, Ints leaves, int count) {
-  const Ints middle = gather<Ints>(
-      leaves, [&](int i) { return tree.leaf_starts[i] / 2 + tree.leaf_starts[i + 1] / 2; });
-  const Ints first = max(min(middle - count / 2, splat(tree.size - count)), Ints{});
-  Floats bound = {};
-  for (int step = 0; step < count; ++step) {
-    const Vectors offset = gather_xyz(tree.points, first + step) - query;
-    bound = max(bound, dot(offset, offset));
+// A packet's search. Each point that is within the bound of some lane is given a number, and its
+// keys are its squared distances with that number in the lowest bits. So a sorted list of keys
+// needs only minima and maxima, and says which points it holds.
+class Nearest {
+ public:
+  FACE3DX_INLINE Nearest(const NearestTile& tile, int first) : tile_(tile), first_(first) {
+    const Vectors query = gather_xyz(tile.queries, places_from(first, tile.count));
+    packet_ = {{query}, {splat(kInfinity)}};
+    for (int rank = 0; rank < tile.k; ++rank) least_[rank] = splat(kNoKey);
   }
-  return fma(bound, splat(1.001f), splat(1e-36f));
-}
 
-void nearest_several(const NearestTile& tile) {
-  const int k = tile.k;
-  for (int first = 0; first < tile.count; first += kLanes) {
-    const Ints lanes = places_from(first, tile.count);
-    const Vectors query = gather_xyz(tile.queries, lanes);
-    Packet<1> packet = {
-        {query}, {first_bound(tile.tree, query, gather_indices(tile.queries, lanes), k + 1)}};
-    Floats distances[kMaxNeighbours], &bound = packet.bound[0];
-    Ints places[kMaxNeighbours];
-    for (int rank = 0; rank < k; ++rank) distances[rank] = bound, places[rank] = splat(-1);
-    traverse(tile.tree, packet, [&](int, Ints place, const Vectors& offset) {
-      Floats distance = dot(offset, offset);
-      if (!below(distance, bound)) return;
-      // The newcomer sinks through the sorted list, and pushes out each entry that is further.
+  FACE3DX_INLINE void find() {
+    for (int i = first_; i < min(first_ + kLanes, tile_.count); ++i) {
+      const int leaf = tile_.queries[i].index;
+      if (i == first_ || leaf != tile_.queries[i - 1].index) bound_by_points_around(leaf);
+    }
+    traverse(tile_.tree, packet_, [&](const packed::Node& leaf) { visit(leaf); });
+    for (int i = 0; i < kTogether; ++i) keys_[count_ + i] = splat(kNoKey);
+    rank_until(count_ + kTogether - 1);
+    conclude();
+  }
+
+ private:
+  static constexpr std::int32_t kNumbers = 1024, kNumberBits = kNumbers - 1;
+  static constexpr int kTogether = 4;  // keys that share one pass over the sorted list
+
+  FACE3DX_INLINE Floats squared_distance_to(const Point& point) const {
+    const Vectors offset = splat(point) - packet_.query[0];
+    return dot(offset, offset);
+  }
+
+  // A NaN, as kNoKey is, changes nothing.
+  FACE3DX_INLINE void lower_bound_to(Floats squared_distance) {
+    packet_.bound[0] = min(clear_of(squared_distance, packet_.query[0]), packet_.bound[0]);
+  }
+
+  // The furthest of any k points is a bound, and those stored around a near leaf give a good one.
+  FACE3DX_INLINE void bound_by_points_around(int leaf) {
+    const packed::Tree& tree = tile_.tree;
+    const int middle = tree.leaves[leaf].first + tree.leaves[leaf].count / 2;
+    const Point* points = tree.points + max(min(middle - tile_.k / 2, tree.size - tile_.k), 0);
+    Floats furthest = {};
+    for (int i = 0; i < tile_.k; ++i) furthest = max(furthest, squared_distance_to(points[i]));
+    lower_bound_to(furthest);
+  }
+
+  FACE3DX_INLINE void visit(const packed::Node& leaf) {
+    const int size = leaf.count > kLeafSize ? min(leaf.count, tile_.k) : leaf.count;
+    if (count_ + size > kNumbers) {  // the lanes are too far apart; this ends the search
+      packet_.bound[0] = Floats{};
+      return;
+    }
+    const Point* const points = tile_.tree.points + leaf.first;
+    const Floats bound = packet_.bound[0];
+    int count = count_;
+#pragma GCC unroll 2
+    for (int i = 0; i < size; ++i) {
+      const Floats distance = squared_distance_to(points[i]);
+      keys_[count] = Ints(distance), indices_[count] = points[i].index;
+      count += below(distance, bound) != 0;
+    }
+    count_ = count;
+    rank_until(count);
+  }
+
+  // Newcomers sink through the sorted list, and push out each entry that is further.
+  FACE3DX_INLINE void rank_until(int end) {
+    const int k = tile_.k;
+    for (; ranked_ + kTogether <= end; ranked_ += kTogether) {
+      Ints keys[kTogether];
+      const Ints number = splat(ranked_);
+#pragma GCC unroll 8
+      for (int i = 0; i < kTogether; ++i)
+        keys[i] = (keys_[ranked_ + i] & ~kNumberBits) | (number + i);
+#pragma GCC unroll 2
       for (int rank = 0; rank < k; ++rank) {
-        const Floats held = distances[rank];
-        const Ints swap = (distance < held) & (place ^ places[rank]);
-        places[rank] ^= swap, place ^= swap;
-        distances[rank] = min(distance, held), distance = max(distance, held);
+        Ints held = least_[rank];
+#pragma GCC unroll 8
+        for (Ints& key : keys) {
+          const Ints further = max(key, held);
+          held = min(key, held), key = further;
+        }
+        least_[rank] = held;
       }
-      bound = min(bound, distance);
-    });
-    store(tile.clearance + first, bound);
-    for (int rank = 0; rank < k; ++rank)
-      store(tile.places + rank * tile.stride + first, places[rank]);
+    }
+    lower_bound_to(Floats(least_[k - 1] | kNumberBits));
   }
-}
 
-void nearest(const NearestTile& tile) { tile.k == 1 ? nearest_one(tile) : nearest_several(tile); }
+  FACE3DX_INLINE void conclude() {
+    const int k = tile_.k, room = k + kMaxTies, stride = tile_.stride;
+    std::int32_t* const candidates = tile_.candidates + first_;
+    std::int32_t* const counts = tile_.counts + first_;
+    const Floats bound = packet_.bound[0];
+    store(counts, (bound > 0) & k);
+    if (bound[0] == 0) return;
+    for (int rank = 0; rank < k; ++rank) {
+      for (int lane = 0; lane < kLanes; ++lane) {
+        candidates[rank * stride + lane] = indices_[least_[rank][lane] & kNumberBits];
+      }
+    }
+    const Ints last = least_[k - 1];
+    Ints number = {};
+    for (int i = 0; i < count_; ++i, number += 1) {
+      const Ints left_out = ((keys_[i] & ~kNumberBits) | number) > last;
+      for (unsigned tied = below(Floats(keys_[i]), Floats(left_out & Ints(bound))); tied;
+           tied &= tied - 1) {
+        const int lane = __builtin_ctz(tied);
+        candidates[min(counts[lane], room - 1) * stride + lane] = indices_[i];
+        ++counts[lane];
+      }
+    }
+    store(counts, (load(counts) <= room) & load(counts));
+  }
+
+  const NearestTile& tile_;
+  const int first_;
+  int count_ = 0, ranked_ = 0;
+  Packet<1> packet_;
+  Ints least_[kMaxNeighbours], keys_[kNumbers + kTogether];
+  std::int32_t indices_[kNumbers];
+};
+
+void nearest(const NearestTile& tile) {
+  if (tile.k == 1) return nearest_one(tile);
+  for (int first = 0; first < tile.count; first += kLanes) Nearest(tile, first).find();
+}
 
 }  // namespace
 }  // namespace face3dx::kernels

@@ -24,11 +24,14 @@ class Neighbourhood {
     if (count < 0) {
       bool whole = true;
       count = 0;
-      traverse(tile_.tree, packet_, [&](int, Ints place, const Vectors& offset) {
-        listed_[count] = place[0];
-        count += below(dot(offset, offset), packet_.bound[0]) != 0;
-        if (__builtin_expect(count == kRoom, false))
-          over_list(count, visit), count = 0, whole = false;
+      traverse(tile_.tree, packet_, [&](const packed::Node& leaf) {
+        for (int place = leaf.first, end = place + leaf.count; place < end; ++place) {
+          const Vectors offset = splat(tile_.tree.points[place]) - packet_.query[0];
+          listed_[count] = place;
+          count += below(dot(offset, offset), packet_.bound[0]) != 0;
+          if (__builtin_expect(count == kRoom, false))
+            over_list(count, visit), count = 0, whole = false;
+        }
       });
       if (whole) kept_ = count;
     }

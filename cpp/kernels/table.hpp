@@ -11,14 +11,15 @@ using packed::Point;
 
 constexpr int kMaxLanes = 16;
 constexpr int kMaxNeighbours = 96;  // beyond this, a heap beats insertion into a sorted list
+constexpr int kMaxTies = 32;        // candidates beyond the k nearest
 
 struct NearestTile {
-  packed::Tree tree;     // of more than k points
+  packed::Tree tree;     // of at least k points
   const Point* queries;  // `index` is a leaf near each
   int count, k;
-  int stride;            // of both results: count, rounded up to a multiple of kMaxLanes
-  std::int32_t* places;  // of the nearest points, rank by rank; -1 if undecided
-  float* clearance;      // the squared distance within which there is no other point
+  int stride;                // of both results: a multiple of kMaxLanes, and at least count
+  std::int32_t* candidates;  // indices, rank by rank: the k nearest, then any that nearly tie
+  std::int32_t* counts;      // of each query's candidates; 0 if undecided
 };
 
 struct Motion {

@@ -28,6 +28,93 @@ FACE3DX_INLINE Floats squared_distance(const packed::Node& node, Vectors query) 
   return dot(gap, gap);
 }
 
+constexpr int kMostLeaves = 64;
+
+using Four = std::int32_t __attribute__((vector_size(16)));
+
+// For each value of four bits, which are set.
+constexpr struct SetBits {
+  std::int32_t places[16][4] = {}, counts[16] = {};
+
+  constexpr SetBits() {
+    for (int bits = 0; bits < 16; ++bits) {
+      for (int bit = 0; bit < 4; ++bit) {
+        if (bits >> bit & 1) places[bits][counts[bits]++] = bit;
+      }
+    }
+  }
+} kSetBits;
+
+// The numbers of the leaves that reach into the box around all of a packet's bounds, in order.
+// The wide tree finds them with few branches, but gives up if they are many.
+class NearLeaves {
+ public:
+  template <int kParts>
+  FACE3DX_INLINE NearLeaves(const packed::Tree& tree, const Packet<kParts>& packet) {
+    Floats low[3], high[3];
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; ++axis) {
+      low[axis] = splat(kInfinity), high[axis] = splat(-kInfinity);
+      packet.each([&](int part) {
+        const Floats radius = sqrt(packet.bound[part]);
+        low[axis] = min(low[axis], packet.query[part][axis] - radius);
+        high[axis] = max(high[axis], packet.query[part][axis] + radius);
+      });
+      low[axis] = splat(lowest(low[axis])), high[axis] = splat(highest(high[axis]));
+    }
+    int count = 1;
+    listed_[(tree.top_level + 1) % 2][0] = 0;
+    for (int level = tree.top_level; level >= 0; --level) {
+      const std::int32_t* const above = listed_[(level + 1) % 2];
+      std::int32_t* const listed = listed_[level % 2];
+      const int most = level > 0 ? kMostLeaves / 4 : kMostLeaves;
+      int found = 0;
+      for (int i = 0; i < count; ++i) {
+        const packed::Bundle& bundle = tree.levels[level][above[i]];
+        found = append(boxes_met(bundle, low, high), bundle.first, listed, found);
+        if (found > most) return;
+      }
+      count = found;
+    }
+    count_ = count;
+  }
+
+  FACE3DX_INLINE bool complete() const { return count_ >= 0; }
+  FACE3DX_INLINE const std::int32_t* begin() const { return listed_[0]; }
+  FACE3DX_INLINE const std::int32_t* end() const { return listed_[0] + count_; }
+
+ private:
+  static FACE3DX_INLINE unsigned boxes_met(const packed::Bundle& bundle, const Floats* low,
+                                           const Floats* high) {
+    unsigned met = 0;
+#pragma GCC unroll 4
+    for (int first = 0; first < packed::kBundleSize; first += kLanes) {
+      const auto gap = [&](int axis) {
+        return max(load(bundle.low[axis] + first) - high[axis],
+                   low[axis] - load(bundle.high[axis] + first));
+      };
+      met |= below(max(max(gap(0), gap(1)), gap(2)), splat(1e-30f)) << first;
+    }
+    return met;
+  }
+
+  // Adds first + i to the list for each bit i, by a table, since a loop's end would be
+  // mispredicted.
+  static FACE3DX_INLINE int append(unsigned bits, int first, std::int32_t* list, int count) {
+#pragma GCC unroll 4
+    for (int shift = 0; shift < packed::kBundleSize; shift += 4) {
+      const unsigned nibble = bits >> shift & 15;
+      const Four numbers = __builtin_bit_cast(Four, kSetBits.places[nibble]) + (first + shift);
+      __builtin_memcpy(list + count, &numbers, sizeof numbers);
+      count += kSetBits.counts[nibble];
+    }
+    return count;
+  }
+
+  int count_ = -1;
+  std::int32_t listed_[2][kMostLeaves + packed::kBundleSize];
+};
+
 template <int kParts>
 struct Approach {
   const packed::Node* node;
@@ -44,10 +131,9 @@ struct Approach {
   }
 };
 
-// Calls visit(part, place, offset from the query) for every point that may be within the bound of
-// some lane. The place is the same in each lane.
+// Calls visit(leaf) for every leaf that may be within the bound of some lane, nearest first.
 template <int kParts, class Visit>
-FACE3DX_INLINE void traverse(const packed::Tree& tree, const Packet<kParts>& packet, Visit visit) {
+FACE3DX_INLINE void descend(const packed::Tree& tree, const Packet<kParts>& packet, Visit visit) {
   Approach<kParts> waiting[packed::kMaxDepth];
   int depth = 0;
   const packed::Node* node = tree.nodes;
@@ -71,17 +157,39 @@ FACE3DX_INLINE void traverse(const packed::Tree& tree, const Packet<kParts>& pac
         continue;
       }
     } else {
-      Ints places = splat(node->first);
-      const Point* const end = tree.points + node->first + node->count;
-      for (const Point* point = tree.points + node->first; point < end; ++point, places += 1) {
-        const Vectors at = splat(*point);
-        packet.each([&](int part) { visit(part, places, at - packet.query[part]); });
-      }
+      visit(*node);
     }
     do {
       if (depth == 0) return;
     } while (!waiting[--depth].wanted(packet));
     node = waiting[depth].node;
+  }
+}
+
+// The same for a packet whose bounds are already close, which needs no descent.
+template <class Visit>
+FACE3DX_INLINE void traverse(const packed::Tree& tree, const Packet<1>& packet, Visit visit) {
+  const NearLeaves near(tree, packet);
+  if (!near.complete()) return descend(tree, packet, visit);
+  Approach<1> leaves[kMostLeaves + 1];
+  std::int32_t keys[kMostLeaves + kLanes], order[kMostLeaves];
+  int count = 0;
+  for (const std::int32_t leaf : near) {
+    Approach<1> next;
+    next.measure(tree.leaves + leaf, packet);
+    leaves[count] = next;
+    keys[count] = (__builtin_bit_cast(std::int32_t, sum(next.distance[0])) & -kMostLeaves) | count;
+    count += next.wanted(packet);
+  }
+  // A sort without branches: each key's rank is the number of smaller ones.
+  for (int first = 0; first < count; first += kLanes) {
+    const Ints mine = load(keys + first);
+    Ints ranks = {};
+    for (int i = 0; i < count; ++i) ranks -= keys[i] < mine;
+    for (int lane = 0; lane < min(kLanes, count - first); ++lane) order[ranks[lane]] = first + lane;
+  }
+  for (int i = 0; i < count; ++i) {
+    if (leaves[order[i]].wanted(packet)) visit(*leaves[order[i]].node);
   }
 }
 

@@ -38,7 +38,7 @@ void fit_with_enough_points(const KdTree& tree, const PatchRequest& fallback, do
 }
 
 void on_cloud(Points points, double radius, Patch* patches, int threads) {
-  const KdTree tree(points);
+  const KdTree tree(points, threads);
   const int k = std::min(kLinks, tree.size());
   std::vector<double> radii(points.size());
   const std::unique_ptr<std::int32_t[]> links(new std::int32_t[k * points.size()]);
@@ -75,8 +75,8 @@ void on_mesh(const Distinct& places, std::span<const Triangle> triangles, double
   }
   for (Vec3& normal : normals) normal = normalized(normal);
   for (double& reach : radii) reach = kSpacingsReach * std::sqrt(reach);
-  fit_with_enough_points(KdTree(points), {points, radii, normals, normals}, radius, patches,
-                         threads);
+  fit_with_enough_points(KdTree(points, threads), {points, radii, normals, normals}, radius,
+                         patches, threads);
 }
 
 }  // namespace

@@ -4,8 +4,10 @@
 #include <bit>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include "packing.hpp"
+#include "parallel.hpp"
 
 namespace face3dx {
 namespace {
@@ -14,6 +16,11 @@ using packed::kBundleSize, packed::kLeafSize;
 
 // From here on nodes split at the median, which halves any 2^31 points before kMaxDepth.
 constexpr int kMidpointDepth = packed::kMaxDepth - 32;
+
+// Points that are worth a thread, and that stay in its cache.
+constexpr std::int32_t kTile = 1 << 14;
+
+constexpr float kFar = std::numeric_limits<float>::infinity();
 
 // The median of a sample: unlike the mean, it is not drawn away by a stray point.
 Vec3 typical_point(Points points) {
@@ -61,69 +68,174 @@ std::int32_t partition(std::span<packed::Point> points, int axis, float at) {
   return static_cast<std::int32_t>(lower - points.data());
 }
 
-// Also replaces the boxes with one around each bundle.
-std::vector<packed::Bundle> bundled(std::vector<packed::Node>& boxes) {
-  constexpr float kFar = std::numeric_limits<float>::infinity();
-  std::vector<packed::Bundle> bundles((boxes.size() + kBundleSize - 1) / kBundleSize);
-  boxes.resize(bundles.size() * kBundleSize, {{kFar, kFar, kFar}, {-kFar, -kFar, -kFar}, 0, 0});
-  for (std::size_t i = 0; i < bundles.size(); ++i) {
+// A leaf or a bundle, with the depth of the cut that parts it from the one before.
+struct Stretch {
+  packed::Node box;
+  int cut_depth;
+};
+
+// Bundles end at the shallowest cut in reach, so that they overlap little. Also replaces the
+// stretches with one for each bundle.
+std::vector<packed::Bundle> bundled(std::vector<Stretch>& stretches) {
+  constexpr int kFewest = 4;  // which bundles any 2^31 leaves within kMaxLevels
+  const auto shallower = [](const auto& a, const auto& b) { return a.cut_depth < b.cut_depth; };
+  std::vector<packed::Bundle> bundles;
+  for (auto first = stretches.begin(), end = first; first < stretches.end(); first = end) {
+    end = stretches.end() - first <= kBundleSize
+              ? stretches.end()
+              : std::min_element(first + kFewest, first + kBundleSize + 1, shallower);
+    packed::Bundle& bundle = bundles.emplace_back();
+    bundle.first = static_cast<std::int32_t>(first - stretches.begin());
+    Stretch whole = *first;
     for (int axis = 0; axis < 3; ++axis) {
-      for (int slot = 0; slot < kBundleSize; ++slot) {
-        bundles[i].low[axis][slot] = boxes[i * kBundleSize + slot].low[axis];
-        bundles[i].high[axis][slot] = boxes[i * kBundleSize + slot].high[axis];
+      std::fill_n(bundle.low[axis], kBundleSize, kFar);
+      std::fill_n(bundle.high[axis], kBundleSize, -kFar);
+      for (int slot = 0; slot < end - first; ++slot) {
+        const float low = bundle.low[axis][slot] = first[slot].box.low[axis];
+        const float high = bundle.high[axis][slot] = first[slot].box.high[axis];
+        whole.box.low[axis] = std::min(whole.box.low[axis], low);
+        whole.box.high[axis] = std::max(whole.box.high[axis], high);
       }
-      const float *low = bundles[i].low[axis], *high = bundles[i].high[axis];
-      boxes[i].low[axis] = *std::min_element(low, low + kBundleSize);
-      boxes[i].high[axis] = *std::max_element(high, high + kBundleSize);
     }
+    stretches[bundles.size() - 1] = whole;
   }
-  boxes.resize(bundles.size());
+  stretches.resize(bundles.size());
   return bundles;
+}
+
+std::uint32_t hash_of(const packed::Point& point) {
+  const auto bits = std::bit_cast<std::array<std::uint64_t, 2>>(point);
+  return (bits[0] + std::bit_cast<std::uint32_t>(point.z)) * 0x9e3779b97f4a7c15 >> 32;
 }
 
 }  // namespace
 
-KdTree::KdTree(Points points) : input_(points), origin_(typical_point(points)), points_(size()) {
-  const Vec3 origin = origin_;
-  for (std::int32_t i = 0; i < std::ssize(points); ++i) points_[i] = pack(points[i] - origin, i);
-  nodes_.reserve(points.size() * 4 / kLeafSize + 1), forks_.reserve(nodes_.capacity());
-  nodes_.resize(1), forks_.resize(1);
-  split(0, 0, size(), 0);
+// A node while the tree grows. An open one is a leaf that may yet be split, and has no box.
+struct KdTree::Cell {
+  packed::Node node;
+  Cut cut;
+  int depth;
+  bool open;
+};
 
-  boxes_.resize(nodes_.size());
-  for (std::size_t node = nodes_.size(); node-- > 0;) {  // children come after their parent
-    const auto [low, high, first, count] = nodes_[node];
-    boxes_[node] = count > 0 ? box_of(std::span(points_).subspan(first, count))
-                             : Box{lowest(boxes_[first].low, boxes_[first + 1].low),
-                                   highest(boxes_[first].high, boxes_[first + 1].high)};
-  }
+KdTree::KdTree(Points points, int threads)
+    : input_(points),
+      origin_(typical_point(points)),
+      points_(new packed::Point[points.size()]),
+      rows_(new float[3 * (points.size() + kLeafSize)]) {
+  Team team(size() > 2 * kTile ? threads : 1);
+  team.run(size(), kTile, [&, origin = origin_](std::int32_t first, std::int32_t end) {
+    for (std::int32_t i = first; i < end; ++i) points_[i] = pack(points[i] - origin, i);
+  });
+  const std::vector<Cell> cells = divide(team);
 
-  const std::size_t length = points.size() + kLeafSize;
-  rows_.resize(3 * length);
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    const packed::Point point = points_[i];
-    rows_[i] = point.x, rows_[length + i] = point.y, rows_[2 * length + i] = point.z;
+  // Depth first, so that the leaves are numbered in the order of their points.
+  nodes_.resize(cells.size()), forks_.resize(cells.size()), boxes_.resize(cells.size());
+  std::vector<std::int32_t> leaves;
+  std::vector<Stretch> stretches;
+  const std::size_t leaf_count = cells.size() / 2 + 1;
+  leaves.reserve(leaf_count), leaves_.reserve(leaf_count), stretches.reserve(leaf_count);
+  int cut_depth = 0;
+  for (std::vector<std::uint32_t> waiting = {0}; !waiting.empty();) {
+    const std::uint32_t at = waiting.back();
+    waiting.pop_back();
+    const packed::Node& node = nodes_[at] = cells[at].node;
+    cut_depth = std::min(cut_depth, cells[at].depth);
+    if (node.count > 0) {
+      forks_[at] = {static_cast<std::uint32_t>(leaves.size() << 2 | 3), at};
+      leaves.push_back(at), leaves_.push_back(node);
+      stretches.push_back({node, std::exchange(cut_depth, packed::kMaxDepth)});
+    } else {
+      const auto [axis, cut] = cells[at].cut;
+      const std::uint32_t lower = node.first;
+      forks_[at] = {(ordered_bits({cut, 0, 0, 0})[0] & ~3) | axis, lower};
+      waiting.push_back(lower + 1), waiting.push_back(lower);
+    }
   }
-
-  std::vector<packed::Node> leaves(leaf_starts_.size());
-  for (std::size_t node = 0; node < nodes_.size(); ++node) {
-    if (nodes_[node].count > 0) leaves[forks_[node].at >> 2] = nodes_[node];
-  }
-  leaf_starts_.push_back(size());
   do {
-    levels_.push_back(bundled(leaves));
-  } while (leaves.size() > 1);
+    levels_.push_back(bundled(stretches));
+  } while (stretches.size() > 1);
+
+  for (int axis = 0; axis < 3; ++axis) {
+    std::fill_n(&rows_[axis * (points.size() + kLeafSize) + points.size()], kLeafSize, 0.0f);
+  }
+  team.run(std::ssize(leaves), kTile / kLeafSize, [&](std::int64_t first, std::int64_t end) {
+    fill_leaves(std::span(leaves).subspan(first, end - first));
+  });
+  for (std::size_t node = nodes_.size(); node-- > 0;) {  // children come after their parent
+    if (nodes_[node].count > 0) continue;
+    const Box &lower = boxes_[nodes_[node].first], &upper = boxes_[nodes_[node].first + 1];
+    boxes_[node] = {lowest(lower.low, upper.low), highest(lower.high, upper.high)};
+  }
+}
+
+// In each round, every open cell is one thread's: a large one to split once, a small one to finish.
+std::vector<KdTree::Cell> KdTree::divide(Team& team) {
+  std::vector<Cell> cells = {{{{}, {}, 0, size()}, {}, 0, true}};
+  cells.reserve(input_.size() * 4 / kLeafSize + 1);
+  for (std::vector<std::size_t> open = {0}; !open.empty();) {
+    std::vector<std::vector<Cell>> subtrees(open.size());
+    team.run(std::ssize(open), 1, [&](std::int64_t i, std::int64_t) {
+      std::vector<Cell> subtree = {cells[open[i]]};
+      const bool small = subtree[0].node.count <= kTile;
+      if (small) subtree.reserve(subtree[0].node.count * 4 / kLeafSize + 1);
+      split(subtree, 0, small);
+      subtrees[i] = std::move(subtree);
+    });
+    const std::vector<std::size_t> roots = std::exchange(open, {});
+    for (std::size_t i = 0; i < roots.size(); ++i) {
+      const auto shift = static_cast<std::int32_t>(cells.size()) - 1;
+      for (Cell& cell : subtrees[i]) cell.node.first += cell.node.count > 0 ? 0 : shift;
+      cells[roots[i]] = subtrees[i][0];
+      for (const Cell& cell : std::span(subtrees[i]).subspan(1)) {
+        if (cell.open) open.push_back(cells.size());
+        cells.push_back(cell);
+      }
+    }
+  }
+  return cells;
+}
+
+// Copies are found by a table of the last place of each hash. One that it misses costs only time.
+void KdTree::fill_leaves(std::span<const std::int32_t> leaves) {
+  const std::size_t length = input_.size() + kLeafSize;
+  float* const rows = rows_.get();
+  packed::Point* const points = points_.get();
+  struct Seen {
+    std::uint32_t hash = 0;
+    std::int32_t place = -1;
+  };
+  std::array<Seen, 1024> table;
+  for (const std::int32_t leaf : leaves) {
+    const std::int32_t first = nodes_[leaf].first, end = first + nodes_[leaf].count;
+    Box box = {input_[points[first].index], input_[points[first].index]};
+    for (std::int32_t place = first; place < end; ++place) {
+      const packed::Point point = points[place];
+      const Vec3 exact = input_[point.index];
+      box = {lowest(box.low, exact), highest(box.high, exact)};
+      rows[place] = point.x, rows[length + place] = point.y, rows[2 * length + place] = point.z;
+      const std::uint32_t hash = hash_of(point);
+      Seen& seen = table[hash / (UINT32_MAX / table.size() + 1)];
+      if (seen.hash == hash && seen.place >= first && input_[points[seen.place].index] == exact) {
+        rows[place] = kFar;
+        if (point.index < points[seen.place].index) std::swap(points[place], points[seen.place]);
+      } else {
+        seen = {hash, place};
+      }
+    }
+    boxes_[leaf] = box;
+  }
 }
 
 packed::Tree KdTree::view() const {
-  const float* x = rows_.data();
-  const std::size_t length = rows_.size() / 3;
+  const float* x = rows_.get();
+  const std::size_t length = input_.size() + kLeafSize;
   packed::Tree tree = {nodes_.data(),
-                       points_.data(),
+                       points_.get(),
+                       leaves_.data(),
                        size(),
-                       static_cast<std::int32_t>(leaf_starts_.size()) - 1,
+                       static_cast<std::int32_t>(leaves_.size()),
                        {x, x + length, x + 2 * length},
-                       leaf_starts_.data(),
                        {},
                        static_cast<int>(levels_.size()) - 1};
   for (std::size_t level = 0; level < levels_.size(); ++level)
@@ -140,8 +252,7 @@ KdTree::Box KdTree::box_of(std::span<const packed::Point> points) const {
 }
 
 // In double precision, so that it also separates what single precision cannot.
-KdTree::Cut KdTree::split_at_median(std::span<packed::Point> points) const {
-  const Box box = box_of(points);
+KdTree::Cut KdTree::split_at_median(std::span<packed::Point> points, const Box& box) const {
   const int axis = longest_axis(box.high - box.low);
   const auto coordinate = [&](const packed::Point& point) { return input_[point.index][axis]; };
   const auto middle = points.begin() + points.size() / 2;
@@ -150,28 +261,32 @@ KdTree::Cut KdTree::split_at_median(std::span<packed::Point> points) const {
   return {axis, static_cast<float>(coordinate(*middle) - origin_[axis])};
 }
 
-void KdTree::split(std::int32_t node, std::int32_t first, std::int32_t count, int depth) {
-  const std::span points = std::span(points_).subspan(first, count);
-  packed::Node& filled = nodes_[node] = node_around(points);
-  if (count <= kLeafSize) {
-    filled.first = first, filled.count = count;
-    forks_[node] = {static_cast<std::uint32_t>(leaf_starts_.size() << 2 | 3),
-                    static_cast<std::uint32_t>(node)};
-    leaf_starts_.push_back(first);
-    return;
+void KdTree::split(std::vector<Cell>& cells, std::size_t at, bool recursively) {
+  Cell& cell = cells[at];
+  const std::int32_t first = cell.node.first, count = cell.node.count;
+  const std::span points = points_of(cell.node);
+  cell.node = node_around(points), cell.open = false;
+  cell.node.first = first, cell.node.count = count;
+  if (count <= kLeafSize) return;
+
+  const int axis = longest_axis(unpack(cell.node.high) - unpack(cell.node.low));
+  cell.cut = {axis, (cell.node.low[axis] + cell.node.high[axis]) / 2};
+  std::int32_t lower = cell.depth < kMidpointDepth ? partition(points, axis, cell.cut.at) : 0;
+  if (lower == 0 || lower == count) {
+    const Box box = box_of(points);
+    if (box.low == box.high) {
+      return std::sort(points.begin(), points.end(),
+                       [](const auto& a, const auto& b) { return a.index < b.index; });
+    }
+    cell.cut = split_at_median(points, box), lower = count / 2;
   }
 
-  const int axis = longest_axis(unpack(filled.high) - unpack(filled.low));
-  Cut cut = {axis, (filled.low[axis] + filled.high[axis]) / 2};
-  std::int32_t lower = depth < kMidpointDepth ? partition(points, axis, cut.at) : 0;
-  if (lower == 0 || lower == count) cut = split_at_median(points), lower = count / 2;
-
-  const auto child = static_cast<std::uint32_t>(nodes_.size());
-  filled.first = child;
-  forks_[node] = {(ordered_bits(cut.at) & ~3) | cut.axis, child};
-  nodes_.resize(child + 2), forks_.resize(child + 2);
-  split(child, first, lower, depth + 1);
-  split(child + 1, first + lower, count - lower, depth + 1);
+  const auto child = static_cast<std::int32_t>(cells.size());
+  const int depth = cell.depth + 1;
+  cell.node.first = child, cell.node.count = 0;
+  cells.push_back({{{}, {}, first, lower}, {}, depth, true});
+  cells.push_back({{{}, {}, first + lower, count - lower}, {}, depth, true});
+  if (recursively) split(cells, child, true), split(cells, child + 1, true);
 }
 
 }  // namespace face3dx

@@ -1,5 +1,5 @@
-// Searching the tree. The vector kernel answers in single precision; an answer that rounding may
-// have decided is searched again in double precision, so every answer is exact.
+// Searching the tree. The vector kernel lists candidates in single precision, and they are ranked
+// in double precision. A query that the kernel leaves undecided is searched again exactly.
 #include <bit>
 #include <cstring>
 #include <limits>
@@ -32,21 +32,16 @@ std::vector<std::int32_t> sorted_places(const std::vector<packed::Point>& points
   return places;
 }
 
-// Whether no other point can be as near, given the squared distance that the kernel found clear.
-bool surely_clear(double distance, float clearance, const packed::Point& query) {
-  constexpr double kRounding = 4 * std::numeric_limits<float>::epsilon();
-  const double size = std::abs(query.x) + std::abs(query.y) + std::abs(query.z);
-  const double furthest = distance + kRounding * (distance + size) + 1e-17;
-  return distance == 0 || furthest * furthest <= clearance;
-}
-
 }  // namespace
 
 struct KdTree::Neighbour {
   double squared_distance;
   std::int64_t index;
 
-  bool operator<(const Neighbour& other) const { return squared_distance < other.squared_distance; }
+  bool operator<(const Neighbour& other) const {
+    return squared_distance <= other.squared_distance &&
+           (squared_distance < other.squared_distance || index < other.index);
+  }
 };
 
 KdTree::Batch KdTree::batch(Points queries) const {
@@ -55,12 +50,8 @@ KdTree::Batch KdTree::batch(Points queries) const {
   std::vector<packed::Point> packed(tiles_of(std::ssize(queries), kTogether) * kTogether);
   for (std::size_t i = 0; i < queries.size(); ++i) packed[i] = pack(queries[i] - origin_);
   for (std::size_t first = 0; first < queries.size(); first += kTogether) {
-    std::uint32_t at[kTogether][4];
-    for (std::size_t i = 0; i < kTogether; ++i) {
-      const auto coordinates = std::bit_cast<std::array<float, 4>>(packed[first + i]);
-      for (int axis = 0; axis < 4; ++axis)
-        at[i][axis] = axis < 3 ? ordered_bits(coordinates[axis]) : 0;
-    }
+    std::array<std::uint32_t, 4> at[kTogether];
+    for (std::size_t i = 0; i < kTogether; ++i) at[i] = ordered_bits(packed[first + i]);
     std::uint64_t node[kTogether] = {};
     for (std::uint32_t axes = 0; axes != 3;) {
 #pragma GCC unroll 32
@@ -91,7 +82,9 @@ KdTree::Batch KdTree::batch(Points queries) const {
 void KdTree::search_exactly(std::int32_t node, Vec3 query, std::vector<Neighbour>& heap) const {
   const std::int32_t first = nodes_[node].first;
   if (nodes_[node].count > 0) {
-    for (const packed::Point& site : std::span(points_).subspan(first, nodes_[node].count)) {
+    const std::span sites = points_of(nodes_[node]);
+    const std::size_t most = std::max<std::size_t>(packed::kLeafSize, heap.size());
+    for (const packed::Point& site : sites.first(std::min(sites.size(), most))) {
       const Neighbour found = {squared_norm(input_[site.index] - query), site.index};
       if (!(found < heap.front())) continue;
       std::pop_heap(heap.begin(), heap.end());
@@ -104,51 +97,67 @@ void KdTree::search_exactly(std::int32_t node, Vec3 query, std::vector<Neighbour
                                boxes_[first + 1].squared_distance(query)};
   const int nearer = distances[1] < distances[0];
   for (const int child : {nearer, 1 - nearer}) {
-    if (distances[child] < heap.front().squared_distance)
+    if (distances[child] <= heap.front().squared_distance)
       search_exactly(first + child, query, heap);
   }
 }
 
 template <int kFixed>
 void KdTree::query_tile(Points queries, int asked, double* distances, std::int64_t* indices) const {
-  const int k = kFixed ? kFixed : asked, count = static_cast<int>(queries.size());
-  const int stride = static_cast<int>(tiles_of(count, kernels::kMaxLanes)) * kernels::kMaxLanes;
+  constexpr int kChunk = 7 * kernels::kMaxLanes;  // queries whose candidates stay in the cache
+  const int k = kFixed ? kFixed : asked, room = k + kernels::kMaxTies;
+  const bool vectorised = k <= std::min(size(), kernels::kMaxNeighbours);
   const Batch ordered = batch(queries);
-  const bool vectorised = k < size() && k <= kernels::kMaxNeighbours;
-  std::vector<std::int32_t> nearest(vectorised ? stride * k : 0);
-  std::vector<float> clearance(stride);
-  if (vectorised) {
-    kernels::active().nearest(
-        {view(), ordered.points.data(), count, k, stride, nearest.data(), clearance.data()});
-  }
-  for (std::int32_t& place : nearest) place = place < 0 ? -1 : points_[place].index;
+  const packed::Tree tree = view();
+  const Vec3* const sites = input_.data();
+  std::vector<std::int32_t> candidates(vectorised ? kChunk * room : 0);
+  std::int32_t counts[kChunk] = {};
+  std::vector<Neighbour> ranked;
 
-  std::vector<Neighbour> heap;
-  for (int i = 0; i < count; ++i) {
-    const std::int64_t row = ordered.source[i];
-    const Vec3 query = queries[row];
-    double* const row_distances = distances + row * k;
-    std::int64_t* const row_indices = indices + row * k;
-    if (vectorised && nearest[(k - 1) * stride + i] >= 0) {
-      for (int rank = 0; rank < k; ++rank) {
-        const std::int32_t index = nearest[rank * stride + i];
-        const double distance = norm(input_[index] - query);
-        int to = rank;  // rounding may have swapped close neighbours
-        for (; to > 0 && distance < row_distances[to - 1]; --to) {
-          row_distances[to] = row_distances[to - 1], row_indices[to] = row_indices[to - 1];
-        }
-        row_distances[to] = distance, row_indices[to] = index;
-      }
-      if (surely_clear(row_distances[k - 1], clearance[i], ordered.points[i])) continue;
+  for (int first = 0; first < std::ssize(queries); first += kChunk) {
+    const int count = std::min(kChunk, static_cast<int>(queries.size()) - first);
+    if (vectorised) {
+      kernels::active().nearest(
+          {tree, ordered.points.data() + first, count, k, kChunk, candidates.data(), counts});
     }
-    heap.assign(k, {kInfinity, size()});
-    search_exactly(0, query, heap);
-    std::sort_heap(heap.begin(), heap.end());
-    for (int rank = 0; rank < k; ++rank) {
-      row_distances[rank] = std::sqrt(heap[rank].squared_distance);
-      row_indices[rank] = heap[rank].index;
+    for (int i = 0; i < count; ++i) {
+      const std::int64_t row = ordered.source[first + i];
+      const Vec3 query = queries[row];
+      const auto candidate = [&](int rank) {
+        const std::int32_t index = candidates[rank * kChunk + i];
+        return Neighbour{squared_norm(sites[index] - query), index};
+      };
+      const auto write = [&](int rank, Neighbour neighbour) {
+        distances[row * k + rank] = neighbour.squared_distance;
+        indices[row * k + rank] = neighbour.index;
+      };
+      if (counts[i] == k) {
+        bool increasing = true;
+        double last = -1;
+        for (int rank = 0; rank < k; ++rank) {
+          const Neighbour next = candidate(rank);
+          increasing &= last < next.squared_distance, last = next.squared_distance;
+          write(rank, next);
+        }
+        if (increasing) continue;
+      }
+      if (counts[i] > 0) {  // an insertion sort, as only close neighbours are out of order
+        ranked.resize(room);
+        for (int rank = 0; rank < counts[i]; ++rank) {
+          const Neighbour next = candidate(rank);
+          int to = rank;
+          for (; to > 0 && next < ranked[to - 1]; --to) ranked[to] = ranked[to - 1];
+          ranked[to] = next;
+        }
+      } else {
+        ranked.assign(k, {kInfinity, size()});
+        search_exactly(0, query, ranked);
+        std::sort_heap(ranked.begin(), ranked.end());
+      }
+      for (int rank = 0; rank < k; ++rank) write(rank, ranked[rank]);
     }
   }
+  for (double& distance : std::span(distances, queries.size() * k)) distance = std::sqrt(distance);
 }
 
 void KdTree::query(Points queries, int k, double* distances, std::int64_t* indices,

@@ -14,10 +14,13 @@ inline packed::Point pack(Vec3 v, std::int32_t index = 0) {
   return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z), index};
 }
 
-// An integer that is ordered as the floats are. A processor adds such a comparison in one step.
-inline std::uint32_t ordered_bits(float value) {
-  const auto bits = std::bit_cast<std::int32_t>(value);
-  return bits ^ (bits >> 31 | INT32_MIN);
+// Integers that are ordered as x, y and z are, then 0. A processor adds such a comparison in one
+// step.
+inline std::array<std::uint32_t, 4> ordered_bits(const packed::Point& point) {
+  using Four = std::int32_t __attribute__((vector_size(16)));
+  const auto bits = std::bit_cast<Four>(point);
+  return std::bit_cast<std::array<std::uint32_t, 4>>((bits ^ (bits >> 31 | INT32_MIN)) &
+                                                     Four{-1, -1, -1, 0});
 }
 
 inline Vec3 unpack(const float (&v)[3]) { return {v[0], v[1], v[2]}; }

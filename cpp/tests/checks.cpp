@@ -39,10 +39,14 @@ Vec3 on_hills() {
 
 std::vector<Cloud> awkward_clouds() {
   const auto far_apart = [] { return in_cube() + Vec3{uniform() > 0 ? 1e12 : 0, 0, 0}; };
+  const auto on_lattice = [] {
+    return Vec3{std::round(5 * uniform()), std::round(5 * uniform()), 0};
+  };
   return {cloud_of(1, in_cube),
           cloud_of(17, in_cube),
           cloud_of(1003, in_cube),
           cloud_of(301, far_apart),
+          cloud_of(1003, on_lattice),
           cloud_of(301, [] { return 1e15 * in_cube(); }),
           cloud_of(301, [] { return 1e-30 * in_cube(); }),
           cloud_of(301, [] { return Vec3{1, 2, 3}; }),
@@ -55,13 +59,17 @@ Pose turn(double angle, Vec3 shift) {
 }
 
 bool neighbours_are_exact() {
-  for (const Cloud& points : awkward_clouds()) {
+  std::vector<Cloud> clouds = awkward_clouds();
+  clouds.push_back(cloud_of(33'000, on_hills));  // enough to be built on several threads
+  for (const Cloud& points : clouds) {
+    const KdTree tree(points, 2);
     Cloud queries = cloud_of(19, in_cube);
-    queries.insert(queries.end(), points.begin(), points.begin() + points.size() / 8);
+    if (points.size() < 2000)
+      queries.insert(queries.end(), points.begin(), points.begin() + points.size() / 8);
     for (const int k : {1, 2, 21, 120}) {
       std::vector<double> distances(queries.size() * k);
       std::vector<std::int64_t> indices(distances.size());
-      KdTree(points).query(queries, k, distances.data(), indices.data(), 2);
+      tree.query(queries, k, distances.data(), indices.data(), 2);
       for (std::size_t i = 0; i < queries.size(); ++i) {
         std::vector<double> all;
         for (const Vec3& point : points) all.push_back(norm(point - queries[i]));

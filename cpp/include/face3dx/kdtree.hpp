@@ -1,6 +1,7 @@
 // Exact nearest neighbours in three dimensions.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "face3dx/packed.hpp"
@@ -8,13 +9,15 @@
 
 namespace face3dx {
 
+class Team;
+
 class KdTree {
  public:
   // At least one point, all finite. The tree refers to them, so they must outlive it.
-  explicit KdTree(Points points);
+  explicit KdTree(Points points, int threads = 1);
 
-  // Fills k distances and indices for each query, nearest first. Where the tree has fewer than
-  // k points, the rest are infinity and size().
+  // Fills k distances and indices for each query, nearest first, and among equals the lowest
+  // index first. Where the tree has fewer than k points, the rest are infinity and size().
   void query(Points queries, int k, double* distances, std::int64_t* indices, int threads) const;
 
   std::int32_t size() const { return static_cast<std::int32_t>(input_.size()); }
@@ -48,11 +51,17 @@ class KdTree {
     int axis;
     float at;
   };
+  struct Cell;
   struct Neighbour;
 
-  void split(std::int32_t node, std::int32_t first, std::int32_t count, int depth);
+  std::span<packed::Point> points_of(const packed::Node& leaf) const {
+    return {points_.get() + leaf.first, static_cast<std::size_t>(leaf.count)};
+  }
+  std::vector<Cell> divide(Team& team);
+  void split(std::vector<Cell>& cells, std::size_t cell, bool recursively);
+  Cut split_at_median(std::span<packed::Point> points, const Box& box) const;
   Box box_of(std::span<const packed::Point> points) const;
-  Cut split_at_median(std::span<packed::Point> points) const;
+  void fill_leaves(std::span<const std::int32_t> leaves);
   template <int kFixed>  // k, where it is known when compiling; else 0
   void query_tile(Points queries, int k, double* distances, std::int64_t* indices) const;
   void search_exactly(std::int32_t node, Vec3 query, std::vector<Neighbour>& heap) const;
@@ -60,11 +69,10 @@ class KdTree {
   Points input_;
   Vec3 origin_;
   std::vector<Box> boxes_;
-  std::vector<packed::Point> points_;
-  std::vector<packed::Node> nodes_;
+  std::unique_ptr<packed::Point[]> points_;
+  std::vector<packed::Node> nodes_, leaves_;
   std::vector<Fork> forks_;
-  std::vector<float> rows_;
-  std::vector<std::int32_t> leaf_starts_;
+  std::unique_ptr<float[]> rows_;
   std::vector<std::vector<packed::Bundle>> levels_;
 };
 

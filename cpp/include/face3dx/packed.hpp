@@ -20,21 +20,25 @@ struct Node {
 // No tree is deeper than this, so that a search needs only a fixed stack.
 constexpr int kMaxDepth = 96;
 
+// Only a leaf of copies of one point is larger. Those are in the order of their indices.
 constexpr int kLeafSize = 32;
 
 // The leaves again, as a wide tree: a bundle holds the boxes of consecutive leaves, or of
-// consecutive bundles of the level below. Spare boxes are empty.
-constexpr int kBundleSize = 16, kMaxLevels = 8;
+// consecutive bundles of the level below, from number `first` on. Spare boxes are empty.
+constexpr int kBundleSize = 16, kMaxLevels = 16;
 struct Bundle {
   float low[3][kBundleSize], high[3][kBundleSize];
+  std::int32_t first;
 };
 
 struct Tree {
   const Node* nodes;
   const Point* points;  // leaf by leaf; `index` is the place in the input
-  std::int32_t size, leaves;
-  const float* rows[3];  // the points' x, y and z again, each followed by kLeafSize spare values
-  const std::int32_t* leaf_starts;   // and the end of the last leaf
+  const Node* leaves;   // in the order of their points
+  std::int32_t size, leaf_count;
+  // The points' x, y and z again, each followed by kLeafSize spare values. A point that repeats
+  // another of its leaf may have an infinite x, so that it does not tie with that one.
+  const float* rows[3];
   const Bundle* levels[kMaxLevels];  // from the leaves up
   int top_level;
 };

@@ -13,12 +13,16 @@ MOST_NEIGHBOURS = 2**30  # in one answer: 16 GiB of distances and indices
 
 
 class KDTree:
-    """An exact search tree over (n, 3) points, of which it keeps a copy in `.points`."""
+    """An exact search tree over (n, 3) points, of which it keeps a copy in `.points`.
 
-    def __init__(self, points: ArrayLike) -> None:
+    It is built on `n_jobs` threads, by default one.
+    """
+
+    def __init__(self, points: ArrayLike, n_jobs: int | None = None) -> None:
         self.points = as_points(points, "points").copy()
         self.points.flags.writeable = False
-        self.core = _core.KdTree(self.points)
+        threads = {} if n_jobs is None else {"threads": thread_count(n_jobs)}
+        self.core = _core.KdTree(self.points, **threads)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -29,8 +33,9 @@ class KDTree:
     def query(self, queries: ArrayLike, k: int = 1, n_jobs: int | None = -1) -> tuple[Array, Array]:
         """Distances and indices of the `k` points nearest to each query, nearest first.
 
-        Shapes are SciPy's: (..., 3) gives (..., k), or (...) for k = 1. Neighbours that the
-        tree does not have are at infinity, with the index `len(tree)`.
+        Shapes are SciPy's: (..., 3) gives (..., k), or (...) for k = 1. Among equals the lowest
+        index comes first. Neighbours that the tree does not have are at infinity, with the index
+        `len(tree)`.
         """
         queries, k = as_numbers(queries, "queries"), as_count(k, "k")
         if queries.shape[-1:] != (3,):
