@@ -10,6 +10,7 @@ from functools import partial
 import edt
 import faiss
 import igl
+import napf
 import numpy as np
 import small_gicp
 from pykdtree.kdtree import KDTree as PyKDTree
@@ -18,6 +19,7 @@ from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
 import face3dx as fx
+import numba_loops
 import workloads
 
 OURS = "face3dx"
@@ -31,12 +33,17 @@ class Case:
 
 
 def neighbours(k=1, shuffled=False):
-    scan, face = workloads.scan(), workloads.face()
-    if shuffled:
-        face = np.random.default_rng(0).permutation(face)
+    face = workloads.face()
+    return search(
+        workloads.scan(), np.random.default_rng(0).permutation(face) if shuffled else face, k
+    )
+
+
+def search(scan, face, k):
     ours, scipy, gicp = fx.KDTree(scan), cKDTree(scan), small_gicp.KdTree(scan)
     single, face32 = PyKDTree(scan.astype(np.float32)), face.astype(np.float32)
     double = PyKDTree(scan)
+    flann, flann32 = napf.KDT(scan), napf.KDT(scan.astype(np.float32))
     exact = scipy.query(face, k)[0]
 
     def error(indices):
@@ -53,6 +60,8 @@ def neighbours(k=1, shuffled=False):
                 if k > 1
                 else gicp.batch_nearest_neighbor_search(face)
             )[0],
+            "nanoflann": lambda: flann32.knn_search(face32, k, 1)[1],
+            "nanoflann, float64": lambda: flann.knn_search(face, k, 1)[1],
             "SciPy": lambda: scipy.query(face, k)[1],
         },
         error,
@@ -67,6 +76,7 @@ def building():
             OURS: partial(fx.KDTree, scan),
             "pykdtree": partial(PyKDTree, scan.astype(np.float32)),
             "small_gicp": partial(small_gicp.KdTree, scan),
+            "nanoflann": partial(napf.KDT, scan.astype(np.float32)),
             "SciPy": partial(cKDTree, scan, balanced_tree=False, compact_nodes=False),
         },
         lambda tree: 0,
@@ -181,7 +191,7 @@ def _sums_in_numpy(a, b, metric, chunk=256):
     return total if metric == "sum_l2" else a.shape[1] - total
 
 
-def matrix(metric, probes=250, gallery=410):
+def matrix(metric, numba=False, probes=250, gallery=410):
     shape = (workloads.FACE_POINTS, 3) if metric.startswith("sum") else (workloads.FACE_POINTS,)
     a, b = workloads.templates(probes, shape, 1), workloads.templates(gallery, shape, 2)
     some_a, some_b = a[:4].astype(float)[:, None], b[:20].astype(float)
@@ -193,7 +203,10 @@ def matrix(metric, probes=250, gallery=410):
     else:
         exact = cdist(a[:4], b[:20], {"l1": "cityblock", "l2": "euclidean"}.get(metric, metric))
 
-    if metric == "l1":
+    if numba:
+        planar = (np.ascontiguousarray(np.moveaxis(rows, -1, 1)) for rows in (a, b))
+        peers = {"Numba": partial(getattr(numba_loops, metric), *planar)}
+    elif metric == "l1":
         peers = {"faiss": partial(faiss.pairwise_distances, a, b, faiss.METRIC_L1)}
     elif metric.startswith("sum"):
         peers = {"NumPy": partial(_sums_in_numpy, a, b, metric)}
@@ -208,9 +221,9 @@ def matrix(metric, probes=250, gallery=410):
 
 # The name, the case, and the least speed that we aim for, as a multiple of the fastest peer's.
 CASES = {
-    "Nearest neighbour, in scan order": (neighbours, 5),
+    "Nearest neighbour, in scan order": (neighbours, 7),
     "Nearest neighbour, shuffled": (partial(neighbours, shuffled=True), 2),
-    "20 nearest neighbours": (partial(neighbours, k=20), 2.5),
+    "20 nearest neighbours": (partial(neighbours, k=20), 4),
     "Building the tree": (building, 1),
     "ICP, point to point": (partial(alignment, "point"), 5),
     "ICP, point to plane": (partial(alignment, "plane"), 5),
@@ -222,6 +235,9 @@ CASES = {
     "l1 matrix": (partial(matrix, "l1"), 5),
     "sum_l2 matrix": (partial(matrix, "sum_l2"), 10),
     "sum_cosine matrix": (partial(matrix, "sum_cosine"), 10),
+    "l1 matrix, against Numba": (partial(matrix, "l1", numba=True), 1),
+    "sum_l2 matrix, against Numba": (partial(matrix, "sum_l2", numba=True), 1),
+    "sum_cosine matrix, against Numba": (partial(matrix, "sum_cosine", numba=True), 1),
     "cosine matrix": (partial(matrix, "cosine"), 0.8),
     "l2 matrix": (partial(matrix, "l2"), 0.7),
 }

@@ -5,12 +5,12 @@ usage: python bench/ratios.py [part of a row's name ...]
 
 import os
 import sys
-from time import perf_counter
+from time import perf_counter, process_time
 
 SECONDS, FEWEST_ROUNDS = 2.0, 3
 
 
-def best_times(contenders, seconds=SECONDS):
+def best_times(contenders, seconds=SECONDS, clock=perf_counter):
     """The contenders take turns, so that all meet the same machine."""
     times = {name: [] for name in contenders}
     start = perf_counter()
@@ -18,9 +18,9 @@ def best_times(contenders, seconds=SECONDS):
         for name, run in contenders.items():
             turn = perf_counter()
             while not times[name] or perf_counter() - turn < 0.05:
-                before = perf_counter()
+                before = clock()
                 run()
-                times[name].append(perf_counter() - before)
+                times[name].append(clock() - before)
     return {name: min(values) for name, values in times.items()}
 
 
@@ -43,7 +43,7 @@ def main(wanted):
         if wanted and not any(part in name for part in wanted):
             continue
         case = make()
-        times = best_times(case.contenders)
+        times = best_times(case.contenders, clock=process_time)
         ours = times.pop(OURS)
         peer = min(times, key=times.get)
         errors = ", ".join(f"{case.error(case.contenders[who]()):.4g}" for who in (OURS, peer))

@@ -28,6 +28,7 @@ def point_variants():
     yield "float32", 1, face.astype(np.float32), scan.astype(np.float32)
     yield "strided", 1, strided(face), np.asfortranarray(scan)
     yield "repeated", 1, face[::100].repeat(100, axis=0), scan[::1000].repeat(1000, axis=0)
+    yield "each point thrice", 1, face, scan[::3].repeat(3, axis=0)
     yield "collinear", 1, face[:, :1] * (1, 2, 3), scan[:, :1] * (1, 2, 3)
     yield "10⁹ from the origin", 1, face + 1e9, scan + 1e9
     yield "1 m apart", 1, face + np.array([0, 0, 1000]), scan
@@ -69,7 +70,7 @@ def kernels():
     def icp(method):
         return lambda source, target: partial(fx.icp, source, target, None, method, tolerance=0)
 
-    yield "building", lambda _, target: lambda n_jobs: fx.KDTree(target), point_variants()
+    yield "building", lambda _, target: partial(fx.KDTree, target), point_variants()
     yield "nearest", query(1), point_variants()
     yield "20 nearest", query(20), point_variants()
     yield "ICP, point", icp("point"), point_variants()

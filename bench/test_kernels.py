@@ -5,7 +5,7 @@ import pytest
 
 from cases import CASES, OURS
 
-PEERS = 4  # the most that a case has
+PEERS = 6  # the most that a case has
 
 
 @pytest.fixture(scope="module", params=CASES)
