@@ -72,6 +72,26 @@ def test_faces_need_a_report(face3dx):
     assert run.returncode == 2 and "--report FILE.html" in run.stderr
 
 
+def test_version(face3dx):
+    assert face3dx("--version").stdout == f"face3dx {fx.__version__}\n"
+
+
+def test_compare_draws_both_faces(face3dx, folder, tmp_path):
+    files = folder / "person01/1_depth.png", folder / "person02/1_depth.png"
+    assert face3dx("compare", *files, "--picture", "both.png").returncode == 1
+    thirds = np.array_split(np.asarray(Image.open(tmp_path / "both.png"))[60:, :, 0], 3, axis=1)
+    assert all(np.mean(third < 250) > 0.2 for third in thirds)
+
+
+def test_deciding_imports_no_slow_library(folder, tmp_path):
+    code = f"""
+import sys, face3dx as fx
+assert fx.compare(*[r"{folder / "person01/1_depth.png"}"] * 2)
+print(*sys.modules)"""
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"scipy", "sklearn", "matplotlib"} & {*loaded}
+
+
 def test_inspect(face3dx, folder, tmp_path):
     run = face3dx("inspect", folder / "person01/1_depth.png", "--json", "-")
     assert len(json.loads(run.stdout)["landmarks"]) == 7

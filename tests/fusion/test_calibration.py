@@ -49,7 +49,7 @@ def test_a_score_is_the_logarithm_of_the_tail():
         Calibration([Regression({"a": 1}, margin=0.4)], skew=0.1),
     )
     scores = calibration({"a": normal + 0.1 * normal**2 + 0.4}, {}, np.arange(3), np.zeros((3, 3)))
-    assert_allclose(scores, -np.log10(norm.sf(normal)))
+    assert_allclose(scores[0], -np.log10(norm.sf(normal)))
 
 
 def test_a_cohort_counts_each_other_person_once_and_only_for_its_own_sensor():
@@ -86,7 +86,7 @@ def test_unknown_experts_hold_the_rate(people, valid, spread):
             [enrolled[:10] + rng.normal(0, 0.4, (10, 60)), rng.normal(0, spread, (100, 60))]
         )
         found = {name: d for name, d in distances(probes, enrolled).items() if name in valid}
-        scores = calibration(inputs_of(found, WEIGHTS), WEIGHTS, scans[:24], shares)
+        scores = calibration(inputs_of(found, WEIGHTS), WEIGHTS, scans[:24], shares)[0]
         matched = scores.max(axis=1) > threshold(0.05, people)
         named, passed = [*named, *matched[:10]], [*passed, *matched[10:]]
     assert np.mean(passed) < 0.06 and np.mean(named) > 0.95

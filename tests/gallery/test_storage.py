@@ -1,6 +1,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -135,7 +136,10 @@ def test_stored_galleries_open_and_identify(name, tmp_path, caplog):
     probes = [photograph(Person(p), 5, turn=(10, 5, 0), spacing=3).scan() for p in (1, 2, 3, 4)]
     named = [gallery.identify(probe, false_match_rate=0.1).subject for probe in probes]
     assert named == ["Ada", "José", "O'Neil", None]
-    assert len(caplog.messages) == 1 and gallery.scans() == listed
+    assert len(caplog.messages) == 1
+    for now, then in zip(gallery.scans(), listed, strict=True):  # the rebuild measured them again
+        assert now == replace(then, quality=now.quality)
+        assert now.quality.noise == pytest.approx(then.quality.noise, abs=0.05)
     if "model" in name:
         model = name.removeprefix("gallery-with-").replace("2005-model", "model-2005")
         assert fx.Gallery(gallery.path, (STORED / model).with_suffix(".f3m")).identify(
@@ -156,7 +160,8 @@ def test_a_removal_from_a_stored_gallery_erases_what_it_had_learned(tmp_path):
 def test_a_stored_model_warns_once_of_what_has_gone_stale(caplog, tmp_path):
     model = fx.load_model(STORED / "model-1.f3m")
     assert len(caplog.messages) == 1 and "FACE-LDA" in caplog.messages[0]
-    assert model.preset.experts == fx.PRESETS["default"].experts and len(model.subjects) == 9
+    assert model.preset.experts == fx.PRESETS["default"].without("TEX-DLIB").experts
+    assert len(model.subjects) == 9
     model.save(tmp_path / "again.f3m")
     fx.load_model(tmp_path / "again.f3m"), fx.load_model(STORED / "model-2005-1.f3m")
     assert len(caplog.messages) == 1

@@ -12,8 +12,9 @@ from face3dx.matching.decisions import attempt
 
 def test_a_vetoed_score_is_no_more_than_the_shapes():
     bar = -np.log10(VETO_RATE)
-    joint, shape = np.array([[9, 9, 0.1, np.nan], [bar + 0.01, bar - 0.01, 0.5, 3]])
-    assert vetoed(joint, shape) == pytest.approx([9, bar - 0.01, 0.1, np.nan], nan_ok=True)
+    joint, shape = np.array([[9, 8, 0.1, 5, np.nan], [bar + 0.01, bar - 0.01, 0.5, 4, 3]])
+    expected = [9, bar - 0.01, 0.1, bar - 0.01, np.nan]
+    assert vetoed(joint, shape) == pytest.approx(expected, nan_ok=True)
 
 
 @pytest.mark.parametrize("with_network", [False, True])

@@ -61,6 +61,13 @@ def test_the_picture_is_upright_and_free_of_the_light(front):
     assert picture(fx.register(fx.Scan(scan.points))) is None
 
 
+@pytest.mark.parametrize("gain", [6, 1 / 80])
+def test_the_network_sits_out_a_burnt_out_face(gain, front, network):
+    scan = front.scan()
+    spoilt = fx.Scan(scan.points, (scan.colors * float(gain)).clip(0, 255).astype(np.uint8))
+    assert "TEX-DLIB" not in fx.compare(spoilt, scan).experts
+
+
 def test_a_hole_in_the_colours_is_filled(front):
     scan = front.scan()
     cheek = np.hypot(*(scan.points[:, :2] - (35, 20)).T) < 14

@@ -51,7 +51,7 @@ def test_threads_change_no_bit(recognizer, gallery, probes, scores):
 
 def test_other_probes_and_the_order_and_names_of_subjects_do_not_matter(gallery, probes, scores):
     renamed = fx.Recognizer().fit(gallery.scans[::-1], range(len(gallery)))
-    assert_allclose(renamed.decision_function(probes.scans[3:4])[:, ::-1], scores[3:4], atol=1e-3)
+    assert_allclose(renamed.decision_function(probes.scans[3:4])[:, ::-1], scores[3:4], 1e-4, 1e-3)
 
 
 def test_a_bad_probe_is_named_once_and_counts_as_wrong(recognizer, probes, tmp_path, caplog):

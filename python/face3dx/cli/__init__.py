@@ -5,9 +5,11 @@ import io
 import os
 import sys
 import warnings
+from typing import Annotated
 
 import typer
 
+import face3dx
 from face3dx.cli import collections, commands
 from face3dx.cli import gallery_commands as gallery
 from face3dx.cli.network import download
@@ -32,6 +34,22 @@ for command in (watch, collections.embed, collections.cluster, download):
 app.command("list")(gallery.list_scans)
 for upkeep in (gallery.remove, gallery.rate, gallery.rebuild, gallery.backup, gallery.restore):
     app.command()(upkeep)
+
+
+def _say_version(asked: bool) -> None:
+    if asked:
+        print("face3dx", face3dx.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_say_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -1,8 +1,9 @@
 """The commands that work on many scans with no gallery."""
 
+import re
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -10,6 +11,10 @@ import face3dx as fx
 from face3dx.cli import options as o
 from face3dx.cli.network import suggest_network
 
+if TYPE_CHECKING:
+    from face3dx.scans import Dataset
+
+NO_TEXT = re.compile(r"[\x00-\x1f\ud800-\udfff]")  # which no table or archive can hold
 Scans = Annotated[Path, Argument(metavar="FOLDER", help="A flat folder of scans, or a dataset.")]
 
 
@@ -33,7 +38,7 @@ def embed(
     terminal.check_json_output(json_file, out)
     check_vectors_output(out)
     with terminal.working(scheduler):
-        data, given = fx.load_dataset(dataset, labelled=False, **reading), as_model(model)
+        data, given = _scans_in(dataset, reading), as_model(model)
         vectors = fx.embed(data.scans, given, jobs)
     if not (found := np.isfinite(vectors[:, 0])).any():
         raise fx.InputError("none of its scans can be used").about(dataset)
@@ -68,7 +73,7 @@ def cluster(
     if out:
         check_manifest_output(out)
     with terminal.working(scheduler):
-        data = fx.load_dataset(folder, labelled=False, **reading)
+        data = _scans_in(folder, reading)
         collection = Collection(data.scans, model, jobs)
         labels = collection.labels(rate or JOINING_RATE)
         doubts, twice = audit(collection, labels, data.subjects) if all(data.subjects) else ([], [])
@@ -78,6 +83,8 @@ def cluster(
     names = [f"person-{label + 1:0{digits}d}" for label in labels[found]]
     if out:
         write_manifest(out, data.scans[found].files, names)
+        if reading["depth_scale"] or reading["unit"]:
+            terminal.tell("note: a manifest holds no --depth-scale or --unit. Pass it again.")
     experts = collection.templates.experts(collection.matcher.model.preset)
     result = {
         "people": len(set(names)),
@@ -93,6 +100,13 @@ def cluster(
     if terminal.deliver(result, json_file):
         _show_groups(result, all(data.subjects), out)
     suggest_network(experts)
+
+
+def _scans_in(path: Path, reading: dict[str, Any]) -> Dataset:
+    data = fx.load_dataset(path, labelled=False, **reading)
+    if odd := next(filter(NO_TEXT.search, data.paths), None):
+        raise fx.InputError(f"rename {odd!a}: its name is not plain text in UTF-8").about(path)
+    return data
 
 
 def _show_groups(result: dict[str, Any], labelled: bool, out: Path | None) -> None:

@@ -122,16 +122,29 @@ def compare(
     second: Annotated[Path, Argument(metavar="B", help="Another scan.")],
     model: o.ModelFile = None,
     rate: Rate = None,
+    picture: Annotated[
+        Path | None, Option(metavar="FILE.png", help="Draw both faces, and where they differ.")
+    ] = None,
     json_file: o.JsonFile = None,
 ) -> None:
     """Say whether two scans show one person. Exits with 0 for a match, and otherwise with 1."""
     from face3dx.cli import terminal
+    from face3dx.matching import as_model
     from face3dx.matching.decisions import DEFAULT_RATE
 
-    terminal.check_json_output(json_file)
+    terminal.check_json_output(json_file, picture)
+    if picture:
+        from face3dx import reporting
+
+        reporting.check_picture_output(picture)
     with terminal.working():
-        a, b = _files([first, second], reading)
-        result = fx.compare(a, b, rate or DEFAULT_RATE, model)
+        given = as_model(model)
+        a, b = (fx.register(file, given) for file in _files([first, second], reading))
+        result = fx.compare(a, b, rate or DEFAULT_RATE, given)
+    if picture:
+        score = "" if result.score is None else f", with a score of {result.score:.2f}"
+        title = result.decision.capitalize() + score
+        reporting.save_picture(reporting.comparison_figure(a, b, title), picture)
     _answer(result, json_file)
 
 
@@ -303,6 +316,8 @@ def _say_state(state: dict[str, Any]) -> None:
 
     rate, lowest = state["false_match_rate"], state["lowest_rate"]
     terminal.say(f"People in {state['gallery']}: {len(state['subjects'])}.")
+    if "TEX-DLIB" in state["experts"]:
+        terminal.say("It uses the face network.")
     supported = (
         f"The false-match rate is {percent(rate)}. The data support down to {percent(lowest)}."
     )

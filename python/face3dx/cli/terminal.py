@@ -85,7 +85,7 @@ def working(scheduler: str | None = None) -> Iterator[None]:
         with showing_progress(display), connected(scheduler):
             yield
     finally:
-        if progress.cache_info().currsize:
+        if progress.cache_info().currsize and progress().tasks:
             progress().stop()
         log.removeHandler(handler)
 

@@ -55,7 +55,9 @@ def _by_scan(by_key: dict[str, Array], datasets: Iterable[Dataset]) -> dict[str,
     by_file = {Path(key).resolve(): row for key, row in by_key.items()}
     by_scan: dict[str, Array] = {}
     owners: dict[str, Path] = {}
+    written_paths = []
     for data in datasets:
+        written_paths += [*data.paths[:1]]
         for written, file in zip(data.paths, data.scans.files, strict=True):
             key, place = path_key(written), file.path.resolve()
             if place in by_file:
@@ -65,7 +67,10 @@ def _by_scan(by_key: dict[str, Array], datasets: Iterable[Dataset]) -> dict[str,
                     raise InputError(f"{key} is a path in two datasets. Use full paths as keys.")
                 by_scan[str(file.path)] = by_key[key]
     if not by_scan:
-        raise InputError("no key is the path of one of the scans")
+        keys, paths = next(iter(by_key), ""), next(iter(written_paths), "")
+        raise InputError(
+            f"no key is the path of one of the scans: keys are like {keys!r}, and paths {paths!r}"
+        )
     return by_scan
 
 

@@ -238,11 +238,16 @@ def evidence_of(inputs: Inputs, names: Sequence[str], compared: Array) -> Array:
 
 def in_order_of(ranking: Array, z: Array) -> Array:
     """Each z lowered to below all that rank before it. None is raised, so the rate still holds."""
-    order, lowered = np.argsort(-ranking, axis=1, kind="stable"), np.empty(z.shape)
     slack = TIE_BREAK * ranking
-    least = np.minimum.accumulate(np.take_along_axis(z - slack, order, axis=1), axis=1)
-    np.put_along_axis(lowered, order, least, axis=1)
-    return lowered + slack
+    return _least_so_far(z - slack, ranking) + slack
+
+
+def _least_so_far(values: Array, ranking: Array) -> Array:
+    """Along the last axis, from the highest in the ranking down."""
+    order, least = np.argsort(-ranking, kind="stable"), np.empty(values.shape)
+    ordered = np.take_along_axis(values, order, axis=-1)
+    np.put_along_axis(least, order, np.minimum.accumulate(ordered, axis=-1), axis=-1)
+    return least
 
 
 def combined(scores: Array, weights: Array, labels: Array) -> Array:
@@ -257,8 +262,9 @@ def combined(scores: Array, weights: Array, labels: Array) -> Array:
 
 
 def vetoed(joint: Array, shape: Array) -> Array:
-    """Unless the shape agrees, a score is no more than the shape's own."""
-    return np.where(shape < threshold(VETO_RATE, 1), np.minimum(joint, shape), joint)
+    """Unless the shape agrees, a score is no more than the shape's; nor are the lower ones then."""
+    caps = np.where(shape < threshold(VETO_RATE, 1), shape, np.inf)
+    return np.minimum(joint, _least_so_far(caps, joint))
 
 
 def threshold(rate: float, people: Any) -> Any:

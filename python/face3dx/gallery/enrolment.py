@@ -11,7 +11,7 @@ from face3dx.fusion.calibration import lowest_rate, threshold
 from face3dx.gallery.records import put_quality, put_region, put_template
 from face3dx.gallery.view import View
 from face3dx.matching import Matcher, Template
-from face3dx.matching.decisions import attempt
+from face3dx.matching.decisions import PLAUSIBLE, attempt
 from face3dx.matching.template import face_in
 from face3dx.registration import Face, Quality, Region, cleaned, crop_of, cut_out
 from face3dx.scans import ScanLike, as_scan
@@ -19,8 +19,6 @@ from face3dx.scans import ScanLike, as_scan
 # The poorest scan that is enrolled. Lengths are in millimetres.
 LEAST_COVERAGE, MOST_NOISE, WIDEST_SPACING, WORST_FIT = 0.4, 2.5, 6.5, 8.5
 MOST_COVERED = 0.12
-# A further scan must fit its subject's as well as only this share of strangers would.
-PLAUSIBLE = 0.05
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,13 @@ class Raster:
         cells = row.clip(0, self.rows - 1) * self.columns + column.clip(0, self.columns - 1)
         return cells.astype(int)
 
+    def in_front(self, points: Array, cell: float, thickness: float) -> Array:
+        """A mask of the points whose z is near the highest in a square of that size."""
+        cells = self.cells_at(points * (self.step / cell))
+        front = np.full(self.rows * self.columns, -np.inf)
+        np.maximum.at(front, cells, points[:, 2].astype(float))
+        return points[:, 2] > front.take(cells) - thickness
+
     def splat(self, places: Array, values: Array) -> Array:
         """An image of each row of the values, shared bilinearly; and then one of 1."""
         cells, shares = _corners(*self.pixels_at(places), self.rows, self.columns)

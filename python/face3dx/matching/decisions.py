@@ -21,6 +21,7 @@ from face3dx.threads import batches, in_threads
 Probe = FaceLike | Iterable[FaceLike]  # one scan, or several frames of one attempt
 
 DEFAULT_RATE = 0.01
+PLAUSIBLE = 0.05  # a scan must fit its own subject as well as only this share of strangers would
 CLEAR_MARGIN = 0.3  # of the best score over the next, where both would match: a factor of two
 MOST_FRAMES, FRAMES_AT_ONCE = 1000, 16
 

@@ -7,9 +7,9 @@ from itertools import combinations
 import numpy as np
 
 from face3dx.arrays import Array
+from face3dx.fusion.calibration import threshold
+from face3dx.matching.decisions import PLAUSIBLE
 from face3dx.recognition.clustering import Collection
-
-UNLIKE = 0.5  # a score that a third of strangers reach
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def audit(
     owners: dict[int, list[str]] = defaultdict(list)
     for subject, own in scans.items():
         counts = Counter(labels[own].tolist())
-        homes[subject] = max(counts, key=lambda label, n=counts: (n[label], -sizes[label]))  # type: ignore[misc]
+        homes[subject] = max((n, -sizes[label], -label, label) for label, n in counts.items())[-1]
         owners[homes[subject]].append(subject)
 
     strays = [(s, scan) for s, own in scans.items() for scan in own if labels[scan] != homes[s]]
@@ -42,7 +42,7 @@ def audit(
     doubts = []
     for (subject, scan), score in zip(strays, scores, strict=True):
         other = next(iter(owners.get(labels[scan], ())), None)
-        if other is not None or -np.inf < score < UNLIKE:
+        if other is not None or -np.inf < score < threshold(PLAUSIBLE, 1):
             doubts.append(Doubt(scan, subject, other))
     twice = [pair for names in owners.values() for pair in combinations(names, 2)]
     return sorted(doubts, key=lambda doubt: doubt.scan), twice

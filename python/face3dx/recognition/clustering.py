@@ -9,7 +9,7 @@ from face3dx.errors import InputError
 from face3dx.files import PathLike
 from face3dx.fusion.calibration import lowest_rate, threshold
 from face3dx.matching import FaceLike, Matcher, Model, Templates, as_model
-from face3dx.matching.decisions import as_rate, attempt, too_few
+from face3dx.matching.decisions import as_rate, attempt, percent
 from face3dx.matching.embedding import embeddings
 from face3dx.matching.enrolled import keys_of
 from face3dx.matching.template import extract_each
@@ -72,7 +72,10 @@ class Collection:
         """In each round, every group joins the best of its neighbours that it matches (Borůvka)."""
         sensors = np.reshape([template.sensor for template in self._all], (-1, 2))[self.usable]
         if (lowest := lowest_rate(self.matcher.model.calibration_for(sensors, 0)[0].pairs)) > rate:
-            raise InputError(too_few(rate, lowest))
+            raise InputError(
+                f"too few people calibrate a false-match rate of {percent(rate)}; the lowest is"
+                f" {percent(lowest)}. Give a model that was trained on more."
+            )
         scans = np.flatnonzero(self.usable)
         scans = scans[np.argsort(keys_of(self._all[scan].digest for scan in scans), kind="stable")]
         groups = list(scans[:, None])

@@ -13,13 +13,15 @@ FINEST = 1.0  # mm; finer pixels are averaged
 
 @dataclass(frozen=True, eq=False)
 class Photo:
-    image: Array  # (rows, columns, 3) bytes
+    image: Array  # (rows, columns, 3) bytes; black where there is no colour
     projection: Array  # 3×4, from the scan's frame to a column and a row
 
-    def colors_at(self, points: Array) -> Array:
-        """(3, n), of points in the scan's frame."""
+    def colors_at(self, points: Array) -> tuple[Array, Array]:
+        """(3, n), of points in the scan's frame; and from 0 to 1, whether there is a colour."""
         column, row, depth = self.projection[:, :3] @ points.T + self.projection[:, 3:]
-        return interpolated(np.moveaxis(self.image, 2, 0), column / depth, row / depth)
+        planes = np.array([*np.moveaxis(self.image, 2, 0), self.image.any(axis=2)])
+        sums = interpolated(planes, column / depth, row / depth)
+        return sums[:3] / np.maximum(sums[3], 1e-6), sums[3]
 
 
 def photo_of(scan: Scan, points: Array) -> Photo | None:
@@ -37,9 +39,13 @@ def photo_of(scan: Scan, points: Array) -> Photo | None:
     shape = np.rint((high - low) * min(1.0, float(pixel) / FINEST)).astype(int)
     if shape.min() < 2:
         return None
-    image = Image.fromarray(scan.image).resize(tuple(shape), box=(*low, *high))
+    (left, top), (right, bottom) = low.astype(int), np.ceil(high).astype(int)
+    part = scan.image[top:bottom, left:right]
+    # As transparency, black is kept out of its neighbours' means.
+    image = Image.fromarray(np.dstack([part, 255 * part.any(axis=2).astype(np.uint8)]))
+    rgba = np.asarray(image.resize(tuple(shape), box=(*low - (left, top), *high - (left, top))))
     places = (pixels - low) * shape / (high - low) - 0.5
-    return Photo(np.asarray(image), _fitted_camera(points, places))
+    return Photo(rgba[..., :3] * (rgba[..., 3:] > 127), _fitted_camera(points, places))
 
 
 def _fitted_camera(points: Array, pixels: Array) -> Array:

@@ -6,12 +6,13 @@ from face3dx.reporting.ensembles import plot_best_n, plot_diversity
 from face3dx.reporting.face_file import check_face_output, save_face
 from face3dx.reporting.inspection import check_picture_output, inspection_figure, save_picture
 from face3dx.reporting.page import check_report_output, save_report
-from face3dx.reporting.portraits import plot_difference, plot_face
+from face3dx.reporting.portraits import comparison_figure, plot_difference, plot_face
 
 __all__ = [
     "check_face_output",
     "check_picture_output",
     "check_report_output",
+    "comparison_figure",
     "inspection_figure",
     "plot_best_n",
     "plot_cmc",

@@ -1,6 +1,6 @@
 """One picture of a scan, its landmarks and each representation, to check the registration by."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,113 +12,122 @@ from face3dx.errors import NoFaceError
 from face3dx.files import PathLike, check_output, check_suffix, writing
 from face3dx.geometry import apply_pose
 from face3dx.presets.default.chart import ON_FACE, above_typical, surfels
+from face3dx.presets.default.picture import picture
 from face3dx.presets.default.texture import edges
 from face3dx.registration import Face
 from face3dx.registration.relief_image import outer_surface, relief_image
-from face3dx.scans import Scan
+from face3dx.reporting.shading import draw_surface
+from face3dx.scans import DepthScan, Scan
 
 SIGNATURE = "face3dx inspect"
-MOST_DRAWN = 40_000  # points
-AROUND = 190.0  # mm from the nose
+AROUND = 170.0  # mm from the nose
+FROM_THE_SIDE = np.array([[0, 0, -1], [0, 1, 0], [1, 0, 0]])
+FROM_ABOVE = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
+RED = np.array([220, 40, 30], np.uint8)
+
+
+class Map(NamedTuple):
+    title: str
+    image: Array
+    colors: str | None = None
+    limits: tuple[float | None, float | None] = (None, None)
+    unit: str | None = None  # of the colour bar, if there is one
 
 
 def inspection_figure(scan: Scan, face: Face | NoFaceError) -> Figure:
     """Without a face: the scan from three sides, the best candidate, and why it failed."""
-    figure = Figure(figsize=(14, 14 if isinstance(face, Face) else 8), layout="constrained")
+    figure = Figure(figsize=(14, 13 if isinstance(face, Face) else 8), layout="constrained")
     panels = list(figure.subplots(*(4, 4) if isinstance(face, Face) else (2, 3)).flat)
     for axes in panels:
         axes.set_axis_off()
-    step = len(scan.points) // MOST_DRAWN + 1
-    points, colors = scan.points[::step], None if scan.colors is None else scan.colors[::step]
     if isinstance(face, NoFaceError):
         figure.suptitle(str(face), parse_math=False, wrap=True)
-        for axes, order in zip(panels, ([0, 1, 2], [2, 1, 0], [0, 2, 1]), strict=False):
-            _draw_points(axes, "Along " + "xyz"[order[2]], points[:, order], colors)
-        if face.candidate is not None:
-            _draw_candidate(panels[3:], face.candidate)
+        _draw_failure(panels, scan, face.candidate)
         return figure
 
     figure.suptitle(scan.name or "", parse_math=False)
-    points = apply_pose(face.face_from_scan, points)
-    near = lengths_of(points) < AROUND
-    points, colors = points[near], None if colors is None else colors[near]
-    landmarks = apply_pose(face.face_from_scan, np.array(list(face.landmarks.values())))
-    from_side = np.array([[0, 0, -1], [0, 1, 0], [1, 0, 0]])
-    if face.points[face.seen, 0].mean() < 0:  # show the side that was seen better
-        from_side = from_side * (-1, 1, -1)
-    for axes, title, view in zip(panels, ("front", "side"), (np.eye(3), from_side), strict=False):
-        _draw_points(axes, f"Scan and landmarks, {title}", points @ view.T, colors)
-        axes.scatter(*(landmarks @ view.T)[:, :2].T, c="red", edgecolors="white", s=45)
-    step = len(face.surface) // MOST_DRAWN + 1
-    _draw_points(
-        panels[2], f"Not skin, in red: {face.covered:.0%} covered", face.surface[::step], None
-    )
-    panels[2].scatter(*face.occluders[::step, :2].T, c="red", s=4, linewidths=0)
-    for axes, (title, image, style) in zip(panels[3:], _images(face), strict=False):
-        axes.imshow(image, **style)
+    _draw_face(panels, scan, face)
+    for axes, (title, image, colors, limits, unit) in zip(panels[3:], _maps(face), strict=False):
+        drawn = axes.imshow(image, colors, interpolation="bilinear", interpolation_stage="rgba")
+        drawn.set_clim(*limits)
         axes.set_title(title)
+        if unit is not None:
+            figure.colorbar(drawn, ax=axes, label=unit, shrink=0.7)
     return figure
 
 
-def _draw_candidate(panels: list[Axes], points: Array) -> None:
-    step = len(points) // MOST_DRAWN + 1
-    _draw_points(panels[0], "The best candidate, front", points[::step], None)
-    _draw_points(panels[1], "The best candidate, side", points[::step, ::-1], None)
-    relief = relief_image(*outer_surface(points))
-    panels[2].imshow(np.where(relief[..., 3] > 0.1, relief[..., 2], np.nan), cmap="gray")
-    panels[2].set_title("Its relief, as the face network saw it")
+def _draw_face(panels: list[Axes], scan: Scan, face: Face) -> None:
+    points = apply_pose(face.face_from_scan, scan.points)
+    near = lengths_of(points) < AROUND
+    points, colors = points[near], None if scan.colors is None else scan.colors[near]
+    landmarks = apply_pose(face.face_from_scan, np.array(list(face.landmarks.values())))
+    better_side = 1 if face.points[face.seen, 0].mean() >= 0 else -1
+    views = {"front": np.eye(3), "side": FROM_THE_SIDE * (better_side, 1, better_side)}
+    for axes, (title, view) in zip(panels, views.items(), strict=False):
+        draw_surface(axes, points @ view.T, colors, face.noise)
+        axes.scatter(*(landmarks @ view.T)[:, :2].T, color=RED / 255, edgecolors="white", s=25)
+        axes.set_title(f"Scan and landmarks, {title}")
+    points = np.vstack([face.surface, face.occluders])
+    colors = RED * (np.arange(len(points)) >= len(face.surface))[:, None]
+    draw_surface(panels[2], points, colors, face.noise)
+    panels[2].set_title(f"Not skin, in red: {face.covered:.0%} covered")
 
 
-def _images(face: Face) -> list[tuple[str, Array, dict[str, Any]]]:
+def _draw_failure(panels: list[Axes], scan: Scan, candidate: Array | None) -> None:
+    # A camera's y is down and its z forward.
+    points = scan.points * ((1, -1, -1) if isinstance(scan, DepthScan) else 1)
+    views = {"front": np.eye(3), "side": FROM_THE_SIDE, "top": FROM_ABOVE}
+    for axes, (title, view) in zip(panels, views.items(), strict=False):
+        draw_surface(axes, points @ view.T, scan.colors)
+        axes.set_title(f"The scan, {title}")
+    if candidate is not None:
+        for axes, (title, view) in zip(panels[3:5], views.items(), strict=False):
+            draw_surface(axes, candidate @ view.T)
+            axes.set_title(f"The best candidate, {title}")
+        relief = relief_image(*outer_surface(candidate))
+        panels[5].imshow(np.where(relief[..., 3] > 0.1, relief[..., 2], np.nan), cmap="gray")
+        panels[5].set_title("Its relief, as the face check saw it")
+
+
+def _maps(face: Face) -> list[Map]:
     grid, average = face.average.grid, face.average
 
     def image(values: Array) -> Array:
         return grid.as_image(values.astype(float), outside=np.nan if values.ndim == 1 else 1)
 
-    def around_zero(limit: float) -> dict[str, Any]:
-        return {"cmap": "coolwarm", "vmin": -limit, "vmax": limit}
+    def around_zero(title: str, values: Array, limit: float, unit: str) -> Map:
+        return Map(title, values, "RdBu_r", (-limit, limit), unit)
 
     gaps = ((face.points - average.points) * average.normals).sum(axis=1)
     directions = np.abs(of.principal_directions(face)[: len(grid)])
     volume = of.voxels(face)
     heights, weights = above_typical(surfels(face))
-    matched = (weights > 0) & ON_FACE
-    images: list[tuple[str, Array, dict[str, Any]]] = [
-        ("Matched: heights, ±10 mm", np.where(matched, heights, np.nan), around_zero(10)),
-        (f"Seen: {face.seen.mean():.0%}", image(face.seen), {"cmap": "summer_r", "vmin": 0}),
-        ("Points above the average, ±10 mm", image(gaps), around_zero(10)),
-        ("Depth image", of.depth_image(face), {"cmap": "magma"}),
-        ("Normals", image((of.normals(face) / 2 + 0.5).clip(0, 1)), {}),
-        ("Shape index", image(of.shape_index(face)), {"cmap": "Spectral", "vmin": 0, "vmax": 1}),
-        ("Mean curvature, ±0.1 / mm", image(of.mean_curvature(face)), around_zero(0.1)),
-        (
-            "Gaussian curvature, ±0.003 / mm²",
-            image(of.gaussian_curvature(face)),
-            around_zero(0.003),
-        ),
-        ("First principal direction", image(directions.clip(0, 1)), {}),
-        ("Voxel distances, middle slice", volume[len(volume) // 2, ::-1, ::-1], {}),
-    ]
-    if (planes := edges(face)) is not None:
+    heights = np.where((weights > 0) & ON_FACE, heights, np.nan)
+    maps = [around_zero("Matched: heights", heights, 10, "mm above the typical face")]
+    if (planes := edges(face)) is not None and (photograph := picture(face)) is not None:
         strength = np.where(planes[-1] > 0, np.hypot(planes[0], planes[1]), np.nan)
-        images.insert(1, ("Matched: edges of the texture", strength, {"cmap": "bone_r"}))
+        maps.append(Map("Matched: edges of the texture", strength, "bone_r"))
+        maps.append(Map("Matched: the network's picture", photograph))
+    gaps = np.where(face.seen, gaps, np.nan)
+    maps += [
+        around_zero(f"Seen: {face.seen.mean():.0%}", image(gaps), 10, "mm above the average face"),
+        Map("Depth image", of.depth_image(face), "magma", unit="mm"),
+        Map("Normals", image((of.normals(face) / 2 + 0.5).clip(0, 1))),
+        Map("Shape index", image(of.shape_index(face)), "Spectral", (0, 1), ""),
+        around_zero("Mean curvature", image(of.mean_curvature(face)), 0.1, "1 / mm"),
+        around_zero("Gaussian curvature", image(of.gaussian_curvature(face)), 0.003, "1 / mm²"),
+        Map("First principal direction", image(directions.clip(0, 1))),
+        Map("Distances, middle slice", volume[len(volume) // 2, ::-1, ::-1], unit="voxels"),
+    ]
     if (texture := of.texture_image(face)) is not None:
-        images.append(("Texture", texture, {"cmap": "gray"}))
-    return images
-
-
-def _draw_points(axes: Axes, title: str, points: Array, colors: Array | None) -> None:
-    far_first = np.argsort(points[:, 2])
-    x, y, z = points[far_first].T
-    size = float(np.clip(50_000 / max(len(points), 1), 2, 14))
-    axes.scatter(x, y, c=z if colors is None else colors[far_first] / 255, s=size, linewidths=0)
-    axes.set(title=title, aspect="equal")
+        maps.append(Map("Texture", texture, "gray"))
+    return maps
 
 
 def check_picture_output(path: PathLike) -> None:
     check_suffix(path, "a picture", ".png")
     # Depth and colour images are PNG files too.
-    check_output(path, "a picture made by inspect", lambda start: SIGNATURE.encode() in start)
+    check_output(path, "a picture made by face3dx", lambda start: SIGNATURE.encode() in start)
 
 
 def save_picture(figure: Figure, path: PathLike) -> None:

@@ -1,19 +1,24 @@
 """A registered face as a picture, and a map of where two faces differ."""
 
+from pathlib import Path
+
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
 
-from face3dx.arrays import Array, unit_vectors
+from face3dx.arrays import Array
 from face3dx.errors import InputError
 from face3dx.geometry import KDTree, apply_pose, fit_patches, procrustes, rasterize
 from face3dx.registration import AverageFace, Face
-from face3dx.reporting.style import axes_or_current
+from face3dx.reporting.shading import CLAY, LIGHT
+from face3dx.reporting.style import axes_or_current, literal
 
 PIXELS_PER_MM = 1.6
-LIGHT = unit_vectors(np.array([-0.4, 0.5, 1.0]))
 LIGHT_REACH = 6.0  # mm over which the surface is smoothed for shading
-CLAY, UNSEEN = (0.86, 0.84, 0.8), (0.8, 0.8, 0.8)
+UNSEEN = (0.8, 0.8, 0.8)
 WIDEST_GAP = 5.0  # mm, at the ends of the colour scale
 GAP_COLORS = colormaps["RdBu_r"].with_extremes(bad=UNSEEN)
 
@@ -42,6 +47,20 @@ def plot_difference(first: Face, second: Face, ax: Axes | None = None) -> Axes:
     gaps = np.ma.masked_invalid(gaps_between(first, second))
     colors = GAP_COLORS(0.5 + gaps / (2 * WIDEST_GAP))[:, :3]
     return _show(first.average, first.average.points, colors, ax)
+
+
+def comparison_figure(first: Face, second: Face, title: str = "") -> Figure:
+    """Both faces, and where they differ, in millimetres."""
+    figure = Figure(figsize=(11, 4.4), layout="constrained")
+    *panels, both = figure.subplots(1, 3)
+    for axes, face, letter in zip(panels, (first, second), "AB", strict=True):
+        name = f": {literal(Path(face.name).name)}" if face.name else ""
+        plot_face(face, axes).set_title(letter + name)
+    plot_difference(first, second, both).set_title("Where they differ")
+    scale = ScalarMappable(Normalize(-WIDEST_GAP, WIDEST_GAP), GAP_COLORS)
+    figure.colorbar(scale, ax=both, label="A before B (mm); grey is not seen", extend="both")
+    figure.suptitle(title, parse_math=False)
+    return figure
 
 
 def gaps_between(first: Face, second: Face) -> Array:

@@ -70,9 +70,8 @@ def load_dataset(path: PathLike, *, labelled: bool = True, **options: Any) -> Da
     with reading(path, "manifest"):
         rows = folder_rows(path, labelled) if path.is_dir() else list(manifest_rows(path))
         if not rows:
-            raise InputError(
-                "holds no scans. A dataset is a manifest, or a folder with a folder per subject."
-            )
+            hint = ". A dataset is a manifest, or a folder with a folder per subject."
+            raise InputError("holds no scans" + hint * labelled)
         finder = FileFinder(path if path.is_dir() else path.parent)
         files = [_scan_file(finder, row, options) for row in rows]
         if not path.is_dir():

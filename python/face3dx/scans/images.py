@@ -13,7 +13,7 @@ from face3dx.scans.limits import MOST_PIXELS, MOST_SCAN_BYTES, check_limit
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-COLOR_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".ppm", ".pgm")
+COLOR_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".ppm", ".pgm", ".webp")
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "PPM", "WEBP", "TGA")
 
 
@@ -35,7 +35,10 @@ def open_image(source: PathLike | bytes) -> Image:
     try:
         return Image.open(file, formats=FORMATS)
     except UnidentifiedImageError:
-        raise InputError(f"not an image in one of the formats {', '.join(FORMATS)}") from None
+        raise InputError(
+            f"not an image in one of the formats {', '.join(FORMATS)};"
+            " or one of doubles, or of floats in several channels"
+        ) from None
     except Image.DecompressionBombError:
         raise InputError(f"its pixels are over the limit of {MOST_PIXELS:,}") from None
 

@@ -55,6 +55,8 @@ def read_fields(path: PathLike) -> dict[str, Any]:
     """Of JSON, of YAML, or of the RealSense Viewer's CSV; by their names' letters and digits."""
     suffix = Path(path).suffix.lower()
     with reading(path, "file of intrinsics"):
+        if suffix in (".xml", ".npz", ".npy", ".pkl"):
+            raise InputError("intrinsics are read from JSON or YAML. Save them as one of those.")
         text = read_text(path, MOST_NOTE_BYTES).rstrip("\x1a")
         if suffix == ".csv":
             return _keyed(re.findall(r'([\w ()]{1,99})"?[,;\t][" ]*(-?\d+(?:[.,]\d+)?|\w+)', text))

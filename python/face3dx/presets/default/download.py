@@ -24,20 +24,16 @@ def download() -> Path:
         return path
     with reading(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
-    by_hand = f"Or fetch it by hand, unpack it with bunzip2, and save it as {path}"
+    advice = f"Try again; or fetch it by hand, unpack it with bunzip2, and save it as {path}"
     pooch.get_logger().setLevel("ERROR")
     with tempfile.TemporaryDirectory() as folder:
         try:
             archive = Path(pooch.retrieve(URL, ARCHIVE_SHA256, path=folder))
         except OSError as error:
-            cause = getattr(getattr(error, "response", None), "reason", None) or "no connection"
-            raise InputError(f"cannot be fetched ({cause}). Try again. {by_hand}").about(
-                URL
-            ) from error
+            cause = getattr(getattr(error, "response", None), "reason", "the connection failed")
+            raise InputError(f"cannot be fetched ({cause}). {advice}").about(URL) from error
         except ValueError as error:
-            raise InputError(f"came with the wrong hash. Try again. {by_hand}").about(
-                URL
-            ) from error
+            raise InputError(f"came with the wrong hash. {advice}").about(URL) from error
         with writing(path) as file:
             file.write(bz2.decompress(archive.read_bytes()))
     path.chmod(0o644)  # it is public, and may serve other accounts

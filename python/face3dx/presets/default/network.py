@@ -22,7 +22,9 @@ SHA256 = "55533b28a95800a551ba546ba62fe69625c7e95a7061c338adffead08719da30"
 
 def weights_file() -> Path:
     home = os.environ.get("FACE3DX_HOME") or platformdirs.user_cache_dir("face3dx")
-    return Path(home).expanduser() / FILE_NAME
+    if (folder := Path(home).expanduser()).is_file():
+        raise MissingExpertError("FACE3DX_HOME must name a folder, not a file").about(folder)
+    return folder / FILE_NAME
 
 
 def network() -> ResNet:

@@ -20,14 +20,15 @@ KEPT_TURN = 0.6
 SKIN = np.array([174, 134, 117], np.float32)
 CONTRAST = 0.28  # the deviation of the brightness, as a share of the skin's
 SHADING, EVENED = 30.0, 0.7  # the blur in millimetres that leaves the light; the share taken off
+MOST_CLIPPED = 0.25  # of the levels; well-lit real faces have up to a tenth
 FADING = 6.0  # mm over which the face fades into plain skin
 FEATURES = np.exp(-(((PICTURE.places - (0, -3)) / (55, 62)) ** 6).sum(axis=2)).astype(np.float32)
 
 
 @once_per_face
 def picture(face: Face) -> Array | None:
-    """(150, 150, 3) RGB bytes, or None for a face with no texture."""
-    if face.surface_colors is None or edges(face) is None:
+    """(150, 150, 3) RGB bytes, or None for a face with no texture or a burnt-out one."""
+    if face.surface_colors is None or edges(face) is None or _is_clipped(face.surface_colors):
         return None
     sight = face.line_of_sight if face.line_of_sight.any() else np.array([0.0, 0, 1])
     inside, points = _surface(face, unit_vectors(KEPT_TURN * sight + (0, 0, 1 - KEPT_TURN)))
@@ -36,11 +37,18 @@ def picture(face: Face) -> Array | None:
     planes[:, inside] = SENSOR.sample(seen, _seen_from(sight, points))
     if face.photo:
         scan_from_face = np.linalg.inv(face.face_from_scan)
-        planes[:3, inside] = face.photo.colors_at(apply_pose(scan_from_face, points))
+        planes[:3, inside], present = face.photo.colors_at(apply_pose(scan_from_face, points))
+        planes[3, inside] *= present
     # It shrinks from the edges, so that they leave no seam.
     known = planes[3] * (2 * PICTURE.blur(planes[3], 2.0) - 1).clip(1e-3, 1)
     colors = SKIN * (1 + np.moveaxis(_evenly_lit(planes[:3], known), 0, 2))
     return np.rint(colors.clip(0, 255)).astype(np.uint8, order="C")
+
+
+def _is_clipped(colors: Array) -> bool:
+    """Far too bright or too dark. To a network, all such faces look alike."""
+    levels = colors.compress(has_color(colors), axis=0)
+    return bool(np.mean((levels <= 2) | (levels >= 250)) > MOST_CLIPPED)
 
 
 def _surface(face: Face, view: Array) -> tuple[Array, Array]:
@@ -60,10 +68,7 @@ def _sensor_image(places: Array, colors: Array, spacing: float) -> Array:
     The fourth image is 1 where there are colours.
     """
     # A whole head has points behind those that are seen.
-    cells, front = SENSOR.cells_at(places / 2), np.full(SENSOR.rows * SENSOR.columns, -np.inf)
-    np.maximum.at(front, cells, places[:, 2])
-    visible = places[:, 2] > front.take(cells) - 15
-    visible &= has_color(colors)
+    visible = SENSOR.in_front(places, 2 * SENSOR.step, 15) & has_color(colors)
     places, colors = places.compress(visible, axis=0), colors.compress(visible, axis=0).T
 
     def blurred(values: Array) -> Array:

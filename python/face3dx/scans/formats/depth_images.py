@@ -71,7 +71,7 @@ def read_depth(path: Path, options: Options | None = None) -> Array:
         with open_image(path) as image:
             if not holds_depth(image):
                 raise NoDepth(
-                    "an 8-bit or colour picture: it has lost the distances. Save 16 bits."
+                    "an 8-bit or colour picture: it has lost the distances. Save as 16-bit grey."
                 )
             check_limit(image.width * image.height, MOST_POINTS, "pixels of depth")
             return _pgm(path.read_bytes()) if suffix == ".pgm" else np.asarray(image)

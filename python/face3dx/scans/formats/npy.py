@@ -21,10 +21,11 @@ def read_npy(path: Path, options: Options) -> Scan:
     elif is_frame(array := as_levels(array, "it")):
         return depth_scan(path, array, options)
     else:
+        shape = array.shape
         if array.ndim > 1 and array.shape[0] <= MOST_COLUMNS < array.shape[-1]:
             array = np.moveaxis(array, 0, -1)
         if array.ndim not in (2, 3) or not 3 <= array.shape[-1] <= MOST_COLUMNS or not array.size:
-            raise InputError(f"an array of the shape {array.shape} holds no x, y and z")
+            raise InputError(f"an array of the shape {shape} holds no x, y and z")
         check_limit(array.size // array.shape[-1], MOST_POINTS, "points")
         points, colors = by_content(array.reshape(-1, array.shape[-1]))
         points = points.reshape(*array.shape[:-1], 3)
