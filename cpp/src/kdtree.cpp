@@ -129,38 +129,14 @@ KdTree::KdTree(Points points, int threads)
   });
   const std::vector<Cell> cells = divide(team);
 
-  // Depth first, so that the leaves are numbered in the order of their points.
-  nodes_.resize(cells.size()), forks_.resize(cells.size()), boxes_.resize(cells.size());
-  std::vector<std::int32_t> leaves;
-  std::vector<Stretch> stretches;
-  const std::size_t leaf_count = cells.size() / 2 + 1;
-  leaves.reserve(leaf_count), leaves_.reserve(leaf_count), stretches.reserve(leaf_count);
-  int cut_depth = 0;
-  for (std::vector<std::uint32_t> waiting = {0}; !waiting.empty();) {
-    const std::uint32_t at = waiting.back();
-    waiting.pop_back();
-    const packed::Node& node = nodes_[at] = cells[at].node;
-    cut_depth = std::min(cut_depth, cells[at].depth);
-    if (node.count > 0) {
-      forks_[at] = {static_cast<std::uint32_t>(leaves.size() << 2 | 3), at};
-      leaves.push_back(at), leaves_.push_back(node);
-      stretches.push_back({node, std::exchange(cut_depth, packed::kMaxDepth)});
-    } else {
-      const auto [axis, cut] = cells[at].cut;
-      const std::uint32_t lower = node.first;
-      forks_[at] = {(ordered_bits({cut, 0, 0, 0})[0] & ~3) | axis, lower};
-      waiting.push_back(lower + 1), waiting.push_back(lower);
-    }
-  }
-  do {
-    levels_.push_back(bundled(stretches));
-  } while (stretches.size() > 1);
-
   for (int axis = 0; axis < 3; ++axis) {
     std::fill_n(&rows_[axis * (points.size() + kLeafSize) + points.size()], kLeafSize, 0.0f);
   }
-  team.run(std::ssize(leaves), kTile / kLeafSize, [&](std::int64_t first, std::int64_t end) {
-    fill_leaves(std::span(leaves).subspan(first, end - first));
+  boxes_.resize(cells.size());
+  // Linking cannot be shared out, so the first thread does it while the others start on the leaves.
+  team.run(std::ssize(cells), kTile / kLeafSize, [&](std::int64_t first, std::int64_t end) {
+    if (first == 0) link(cells);
+    fill_leaves(std::span(cells).subspan(first, end - first), &boxes_[first]);
   });
   for (std::size_t node = nodes_.size(); node-- > 0;) {  // children come after their parent
     if (nodes_[node].count > 0) continue;
@@ -196,8 +172,36 @@ std::vector<KdTree::Cell> KdTree::divide(Team& team) {
   return cells;
 }
 
+// Depth first, so that the leaves are numbered in the order of their points.
+void KdTree::link(const std::vector<Cell>& cells) {
+  nodes_.resize(cells.size()), forks_.resize(cells.size());
+  std::vector<Stretch> stretches;
+  const std::size_t leaf_count = cells.size() / 2 + 1;
+  leaves_.reserve(leaf_count), stretches.reserve(leaf_count);
+  int cut_depth = 0;
+  for (std::vector<std::uint32_t> waiting = {0}; !waiting.empty();) {
+    const std::uint32_t at = waiting.back();
+    waiting.pop_back();
+    const packed::Node& node = nodes_[at] = cells[at].node;
+    cut_depth = std::min(cut_depth, cells[at].depth);
+    if (node.count > 0) {
+      forks_[at] = {static_cast<std::uint32_t>(leaves_.size() << 2 | 3), at};
+      leaves_.push_back(node);
+      stretches.push_back({node, std::exchange(cut_depth, packed::kMaxDepth)});
+    } else {
+      const auto [axis, cut] = cells[at].cut;
+      const std::uint32_t lower = node.first;
+      forks_[at] = {(ordered_bits({cut, 0, 0, 0})[0] & ~3) | axis, lower};
+      waiting.push_back(lower + 1), waiting.push_back(lower);
+    }
+  }
+  do {
+    levels_.push_back(bundled(stretches));
+  } while (stretches.size() > 1);
+}
+
 // Copies are found by a table of the last place of each hash. One that it misses costs only time.
-void KdTree::fill_leaves(std::span<const std::int32_t> leaves) {
+void KdTree::fill_leaves(std::span<const Cell> cells, Box* boxes) {
   const std::size_t length = input_.size() + kLeafSize;
   float* const rows = rows_.get();
   packed::Point* const points = points_.get();
@@ -206,8 +210,9 @@ void KdTree::fill_leaves(std::span<const std::int32_t> leaves) {
     std::int32_t place = -1;
   };
   std::array<Seen, 1024> table;
-  for (const std::int32_t leaf : leaves) {
-    const std::int32_t first = nodes_[leaf].first, end = first + nodes_[leaf].count;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const std::int32_t first = cells[i].node.first, end = first + cells[i].node.count;
+    if (first == end) continue;
     Box box = {input_[points[first].index], input_[points[first].index]};
     for (std::int32_t place = first; place < end; ++place) {
       const packed::Point point = points[place];
@@ -216,14 +221,15 @@ void KdTree::fill_leaves(std::span<const std::int32_t> leaves) {
       rows[place] = point.x, rows[length + place] = point.y, rows[2 * length + place] = point.z;
       const std::uint32_t hash = hash_of(point);
       Seen& seen = table[hash / (UINT32_MAX / table.size() + 1)];
-      if (seen.hash == hash && seen.place >= first && input_[points[seen.place].index] == exact) {
+      if (seen.hash == hash && first <= seen.place && seen.place < end &&
+          input_[points[seen.place].index] == exact) {
         rows[place] = kFar;
         if (point.index < points[seen.place].index) std::swap(points[place], points[seen.place]);
       } else {
         seen = {hash, place};
       }
     }
-    boxes_[leaf] = box;
+    boxes[i] = box;
   }
 }
 

@@ -61,7 +61,8 @@ class KdTree {
   void split(std::vector<Cell>& cells, std::size_t cell, bool recursively);
   Cut split_at_median(std::span<packed::Point> points, const Box& box) const;
   Box box_of(std::span<const packed::Point> points) const;
-  void fill_leaves(std::span<const std::int32_t> leaves);
+  void link(const std::vector<Cell>& cells);
+  void fill_leaves(std::span<const Cell> cells, Box* boxes);
   template <int kFixed>  // k, where it is known when compiling; else 0
   void query_tile(Points queries, int k, double* distances, std::int64_t* indices) const;
   void search_exactly(std::int32_t node, Vec3 query, std::vector<Neighbour>& heap) const;
