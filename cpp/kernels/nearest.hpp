@@ -16,16 +16,47 @@ FACE3DX_INLINE Floats clear_of(Floats squared_distance, const Vectors& query) {
   return radius * radius;
 }
 
+FACE3DX_INLINE void add_candidate(const NearestTile& tile, int query, std::int32_t index) {
+  const int rank = tile.counts[query]++;
+  if (rank < tile.k + kMaxTies) tile.candidates[rank * tile.stride + query] = index;
+}
+
+// Makes candidates of all the points within a squared distance of one query.
+void list_ties(const NearestTile& tile, int query, float bound) {
+  const packed::Tree& tree = tile.tree;
+  const Packet<1> packet = {{splat(tile.queries[query])}, {splat(bound)}};
+  std::int32_t& count = tile.counts[query] = 0;
+  const NearLeaves near(tree, packet);
+  if (!near.complete()) return;
+  for (const std::int32_t number : near) {
+    const packed::Node& leaf = tree.leaves[number];
+    std::uint64_t tied = 0;
+    for (int i = 0; i < kLeafSize; i += kLanes) {
+      const auto row = [&](int axis) { return load(tree.rows[axis] + leaf.first + i); };
+      const Vectors gap = packet.query[0] - Vectors{row(0), row(1), row(2)};
+      tied |= below(dot(gap, gap), packet.bound[0]) << i;
+    }
+    for (tied &= (1ull << min(leaf.count, kLeafSize)) - 1; tied; tied &= tied - 1) {
+      add_candidate(tile, query, tree.points[leaf.first + __builtin_ctzll(tied)].index);
+    }
+  }
+}
+
 void nearest_one(const NearestTile& tile) {
   find_closest(
       tile.tree, tile.queries, tile.count, kInfinity, [](const Vectors& query) { return query; },
       [&](int first, const Closest& closest) {
         for (int i = 0; i < kGroupSize; ++i) {
           tile.candidates[first + i] = tile.tree.points[closest.place[i]].index;
+          tile.counts[first + i] = 1;
         }
         closest.group.each([&](int part) {
           const Floats needed = clear_of(closest.best[part], closest.group.query[part]);
-          store(tile.counts + first + part * kLanes, (needed < closest.group.bound[part]) & 1);
+          const unsigned clear = below(needed, closest.group.bound[part]);
+          for (unsigned tied = clear ^ ((1 << kLanes) - 1); tied; tied &= tied - 1) {
+            const int lane = __builtin_ctz(tied), query = first + part * kLanes + lane;
+            if (query < tile.count) list_ties(tile, query, needed[lane]);
+          }
         });
       });
 }
@@ -119,11 +150,10 @@ class Nearest {
   }
 
   FACE3DX_INLINE void conclude() {
-    const int k = tile_.k, room = k + kMaxTies, stride = tile_.stride;
+    const int k = tile_.k, stride = tile_.stride;
     std::int32_t* const candidates = tile_.candidates + first_;
-    std::int32_t* const counts = tile_.counts + first_;
     const Floats bound = packet_.bound[0];
-    store(counts, (bound > 0) & k);
+    store(tile_.counts + first_, (bound > 0) & k);
     if (bound[0] == 0) return;
     for (int rank = 0; rank < k; ++rank) {
       for (int lane = 0; lane < kLanes; ++lane) {
@@ -136,12 +166,9 @@ class Nearest {
       const Ints left_out = ((keys_[i] & ~kNumberBits) | number) > last;
       for (unsigned tied = below(Floats(keys_[i]), Floats(left_out & Ints(bound))); tied;
            tied &= tied - 1) {
-        const int lane = __builtin_ctz(tied);
-        candidates[min(counts[lane], room - 1) * stride + lane] = indices_[i];
-        ++counts[lane];
+        add_candidate(tile_, first_ + __builtin_ctz(tied), indices_[i]);
       }
     }
-    store(counts, (load(counts) <= room) & load(counts));
   }
 
   const NearestTile& tile_;

@@ -19,7 +19,7 @@ struct NearestTile {
   int count, k;
   int stride;                // of both results: a multiple of kMaxLanes, and at least count
   std::int32_t* candidates;  // indices, rank by rank: the k nearest, then any that nearly tie
-  std::int32_t* counts;      // of each query's candidates; 0 if undecided
+  std::int32_t* counts;      // of each query's candidates; undecided if 0 or above k + kMaxTies
 };
 
 struct Motion {

@@ -141,7 +141,8 @@ void KdTree::query_tile(Points queries, int asked, double* distances, std::int64
         }
         if (increasing) continue;
       }
-      if (counts[i] > 0) {  // an insertion sort, as only close neighbours are out of order
+      if (counts[i] > 0 &&
+          counts[i] <= room) {  // an insertion sort, as only close neighbours are out of order
         ranked.resize(room);
         for (int rank = 0; rank < counts[i]; ++rank) {
           const Neighbour next = candidate(rank);
