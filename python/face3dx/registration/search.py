@@ -117,7 +117,11 @@ def face_near(
         return None
     scene = Scene(points)
     seeds = scene.seeds[lengths_of(scene.coarse.points[scene.seeds]) < HEAD_RADIUS]
-    return _in_scan(scene.search(seeds, rounds, least), to_scene)
+    found = scene.search(seeds, rounds, least)
+    # A room has many round things, so a doubtful face must also show in the coarse relief.
+    if found and found.odds >= 0 and found.confidence <= SURE:
+        found = scene.search(seeds, rounds, LEAST_EVIDENCE)
+    return _in_scan(found, to_scene)
 
 
 def outside(poses: Sequence[Array], points: Array) -> Array:

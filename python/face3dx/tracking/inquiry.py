@@ -16,6 +16,7 @@ UNCLEAR_WORTH = 0.25  # of a look that is not
 BETTER = 1.5  # the factor by which a view must improve for a look before its time
 FIRST_WAIT, LONGEST_WAIT = 0.4, 4.0  # seconds between looks, which double while nothing improves
 PATIENCE = 3  # clear looks like those before, after which there is no match
+PLAIN_CHANGE = 4.0  # twice the least difference of two faces, squared
 RECHECK = 1.0  # seconds between checks that a decided track is still on its person
 
 
@@ -74,10 +75,11 @@ class Inquiry:
 
     def stays(self, before: Sighting, unbroken: bool, now: float) -> bool:
         """Whether the trail's last step was on the same person. It is checked only if need be."""
-        seen, changed = self.trail.seen, self.trail.changed
-        if self.result is None:  # from afar, noise passes for a change, and no name is at stake
-            return not changed or seen.distance > NEAR or self.is_in(seen, before)
-        if changed or not unbroken:
+        seen = self.trail.seen
+        if self.result is None:  # noise can pass for a change, and no name is at stake
+            plain = self.trail.change > PLAIN_CHANGE and seen.distance < NEAR
+            return not plain or self.is_in(seen, before)
+        if self.trail.changed or not unbroken:
             return self.is_in(seen, before)
         if now < self._looked + RECHECK or seen.angle > FACING:
             return True

@@ -126,8 +126,8 @@ class Keyframe:
         keyframe = (surface := Surface.of(seen)) and cls(seen, surface)
         return keyframe if keyframe and len(keyframe.points) >= FEWEST_SAMPLES else None
 
-    def find_on(self, surface: Surface) -> tuple[Array, bool] | None:
-        """Its pose there, and whether it looks like someone else than last time."""
+    def find_on(self, surface: Surface) -> tuple[Array, float] | None:
+        """Its pose there, and its change since last time, of which 1 may be another person."""
         pose = aligned(self.points, surface.tree, surface.normals, ICP_STAGES)
         placed = apply_pose(pose, self.points)
         distances, nearest = surface.tree.query(placed, n_jobs=1)
@@ -145,15 +145,20 @@ class Keyframe:
         # Light flickers, so the shades count only as far as noise hides the shape.
         hidden = min(NOISE_IN_A_CELL * surface.roughness / OTHER_SHAPE, 1)
         change = max(shape / OTHER_SHAPE**2 - hidden**2, 0) + hidden * shade / OTHER_SHADE**2
-        return pose, bool(change > 1)
+        return pose, float(change)
 
 
 class Trail:
-    """`seen` is the last sighting, and `changed` says that it may be of another person."""
+    """`seen` is the last sighting, and `change` how unlike the one before it looks."""
 
     def __init__(self, seen: Sighting) -> None:
-        self.seen, self.changed = seen, False
+        self.seen, self.change = seen, 0.0
         self._keyframe, self._step = Keyframe.of(seen), np.eye(4)
+
+    @property
+    def changed(self) -> bool:
+        """Whether it may be another person."""
+        return self.change > 1
 
     def follow(self, scan: Scan) -> bool:
         """Whether the face is still there, near where its last step would take it."""
@@ -161,7 +166,7 @@ class Trail:
         keyframe, surface = self._keyframe, Surface.of(guess)
         if not (keyframe and surface and (found := keyframe.find_on(surface))):
             return False
-        moved, self.changed = found
+        moved, self.change = found
         seen = replace(guess, pose=np.linalg.inv(moved) @ guess.pose)
         self._step[:3, 3] = centre_of(self.seen.pose) - centre_of(seen.pose)
         if keyframe.age >= KEYFRAME_AGE or seen.sight @ keyframe.sight < np.cos(KEYFRAME_TURN):
