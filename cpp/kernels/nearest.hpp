@@ -25,7 +25,7 @@ FACE3DX_INLINE void add_candidate(const NearestTile& tile, int query, std::int32
 void list_ties(const NearestTile& tile, int query, float bound) {
   const packed::Tree& tree = tile.tree;
   const Packet<1> packet = {{splat(tile.queries[query])}, {splat(bound)}};
-  std::int32_t& count = tile.counts[query] = 0;
+  tile.counts[query] = 0;
   const NearLeaves near(tree, packet);
   if (!near.complete()) return;
   for (const std::int32_t number : near) {
