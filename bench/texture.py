@@ -59,13 +59,18 @@ def vectors():
         every, labels, enrolled = people_of(name)
         for title, model in models().items():
             rows = fx.embed(scans_of(every), model)
-            start = time.perf_counter()
+            ranks = fx.Recognizer(model=model).fit(
+                *(np.array(of, object)[enrolled] for of in (scans_of(every), labels))
+            )
+            first = ranks.score(np.array(scans_of(every), object)[~enrolled], labels[~enrolled])
+            start = time.process_time()
             groups = fx.cluster(scans_of(every), model)
-            each = (time.perf_counter() - start) / len(every)
+            each = (time.process_time() - start) / len(every)
             apart = np.where(groups < 0, -1 - np.arange(len(groups)), groups)
             mixed = sum(len(set(labels[apart == group])) > 1 for group in set(apart))
             print(
-                f"  {name}, {title}: rank-1 by embed {rank1(-rows @ rows.T, labels, enrolled)};"
+                f"  {name}, {title}: rank-1 {first:.1%},"
+                f" and by embed {rank1(-rows @ rows.T, labels, enrolled)};"
                 f" cluster's adjusted Rand index {adjusted_rand_score(labels, apart):.3f},"
                 f" {groups.max() + 1} groups, {mixed} mixed, {1e3 * each:.0f} ms a face",
                 flush=True,
@@ -100,11 +105,18 @@ def attack(wearer, worn, member):
         *(cases.Shot(frame.depth, frame.image, pixels_of(frame)) for frame in (wearer, worn))
     )
     face, outcomes = face_or_none(fx.Scan.from_depth(depth, wearer.camera, color)), []
+    probe = Matcher(Model.blank()).extract(face) if face else Template()
     for matcher in map(Matcher, models().values()):
-        enrolled = matcher.enrol([matcher.extract(member.face)], np.zeros(1, int))
-        matches = matcher.match([matcher.extract(face) if face else Template()], enrolled)
+        matches = matcher.match(
+            [probe], matcher.enrol([template_of(member.face)], np.zeros(1, int))
+        )
         outcomes.append(np.r_[matches.scores[0], matches.joint[0]] >= threshold(DEFAULT_RATE, 1))
     return outcomes
+
+
+@cache
+def template_of(face):
+    return Matcher(Model.blank()).extract(face)
 
 
 def dlib_alone():

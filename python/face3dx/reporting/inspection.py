@@ -65,7 +65,8 @@ def _draw_face(panels: list[Axes], scan: Scan, face: Face) -> None:
     views = {"front": np.eye(3), "side": FROM_THE_SIDE * (better_side, 1, better_side)}
     for axes, (title, view) in zip(panels, views.items(), strict=False):
         draw_surface(axes, points @ view.T, colors, face.noise)
-        axes.scatter(*(landmarks @ view.T)[:, :2].T, color=RED / 255, edgecolors="white", s=25)
+        x, y, _ = view @ landmarks.T
+        axes.scatter(x, y, color=RED / 255, edgecolors="white", s=25)
         axes.set_title(f"Scan and landmarks, {title}")
     points = np.vstack([face.surface, face.occluders])
     colors = RED * (np.arange(len(points)) >= len(face.surface))[:, None]
