@@ -46,11 +46,37 @@ def evaluate(
     all_pairs: bool = False,
     by: Sequence[str] = (),
 ) -> Evaluation:
-    """Identification and verification figures for each expert and for their fusion.
+    """Measure decisions, rank-1 and error rates, for each expert and for their fusion.
 
-    It learns from the first of these that there is: `model`, `train`, the dataset's scans with
-    the role "train", each fold's gallery. A mask of `pairs` takes the place of the `protocol`.
-    `all_pairs` turns the preset's shortlist off, and `by` names columns to break results down by.
+    It learns from the first of these that there is: `model`, `train`, the dataset's scans with the
+    role "train", each fold's gallery.
+
+    Parameters
+    ----------
+    dataset : Dataset or path
+    preset : str or Preset, optional
+        By default the model's, or "default".
+    model : Model or path, optional
+        From `train`.
+    train : Dataset or path, optional
+        Other people to learn from.
+    n_jobs : int
+        Threads; -1 is every core.
+    protocol : str
+        "roles", the papers' "E1" to "E4", "E1'" and "S1" to "S5", "sessions", "all-vs-all" or
+        "neutral-vs-non-neutral".
+    pairs : path or array, optional
+        A table or a mask of the pairs to score, in the place of the protocol.
+    embeddings : mapping, optional
+        Further experts by name, each an .npz file or a mapping of vectors keyed by scan path.
+    all_pairs : bool
+        Turn the preset's shortlist off.
+    by : list of str
+        Columns to break the results down by.
+
+    Returns
+    -------
+    Evaluation
     """
     model = as_model(model)
     if model and train is not None:

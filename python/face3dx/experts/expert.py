@@ -65,11 +65,19 @@ class Cohort:
 
 @dataclass(frozen=True, eq=False)
 class Expert:
-    """A representation, optional features, and a metric.
+    """One way to measure the distance between two faces.
 
-    `representation` is any function from a `Face` to an array, or to None to sit that face out.
-    `features` is any scikit-learn transformer; it gets flat rows unless its tags ask for grids.
-    `weight` is its weight in fusion; with 0 it is reported but not fused.
+    Parameters
+    ----------
+    name : str
+    representation : callable
+        From a `Face` to an array, or to None to sit that face out.
+    features : scikit-learn transformer, optional
+        It gets flat rows, unless its tags ask for grids.
+    metric : str
+        One of `distance_matrix`'s.
+    weight : float
+        In fusion. With 0, it is reported but not fused.
     """
 
     name: str

@@ -16,14 +16,21 @@ TIE_BREAK = 1e-4  # small enough to change no order of votes
 
 @dataclass(frozen=True)
 class Fusion:
-    """A rule from RULES, called on normalised (experts, probes, gallery) distances.
+    """A fusion rule, which is called on normalised (experts, probes, gallery) distances.
 
-    It gives (probes, classes) distances, in which ties stay ties. NaN is an expert with no
-    opinion, and a class that no expert has an opinion on gets infinity.
+    It gives (probes, classes) distances, in which ties stay ties. NaN is an expert with no opinion,
+    and a class that no expert has an opinion on gets infinity.
 
-    The rules that rank look at each expert's `top` places (by default, all), and RANK-SUM raises
-    ranks to `power`. With `instances` they rank gallery scans instead of classes, and a class
-    collects what all its scans earn.
+    Parameters
+    ----------
+    rule : str
+        One of `RULES`.
+    top : int, optional
+        How many of each expert's places the rules that rank look at. By default, all.
+    power : float
+        To which RANK-SUM raises ranks.
+    instances : bool
+        Rank gallery scans instead of classes. A class collects what all its scans earn.
     """
 
     rule: str = "SUM"

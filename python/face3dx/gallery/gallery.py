@@ -42,7 +42,17 @@ class Gallery:
     """Enrolled people in one SQLite file, which threads and processes may share.
 
     The file is made by the first enrolment, or at once if a `model` or a `false_match_rate` is
-    given. It keeps both, so neither is needed again. The rate is that of one decision.
+    given. It keeps both, so neither is needed again.
+
+    Parameters
+    ----------
+    path : path
+    model : Model or path, optional
+        From `train`. One other than the file's own is an error.
+    false_match_rate : float, optional
+        How often one decision may name a stranger. By default the file's, or 0.01.
+    n_jobs : int
+        Threads; -1 is every core.
     """
 
     def __init__(
@@ -125,13 +135,24 @@ class Gallery:
             return store.setting("experts", [])
 
     def subjects(self) -> list[str]:
+        """The enrolled names, sorted."""
         if is_unmade(self.path):
             return []
         with self._opened() as store:
             return store.subjects()
 
     def scans(self, subject: str | None = None) -> list[EnrolledScan]:
-        """Of one subject, or of all."""
+        """List the enrolled scans.
+
+        Parameters
+        ----------
+        subject : str, optional
+            Whose. By default, everyone's.
+
+        Returns
+        -------
+        list of EnrolledScan
+        """
         if is_unmade(self.path):
             return []
         with self._opened() as store:
@@ -152,10 +173,27 @@ class Gallery:
     def enroll(
         self, subject: str, scan: ScanLike | Face | Recording, force: bool = False
     ) -> Enrolment:
-        """Add a scan, or raise `RefusedError`. `force` adds one unlike the subject's others.
+        """Add a scan of one person.
 
-        Several frames, or the path of a recording, are fused into one scan. A warning says if they
-        miss a side of the face.
+        Parameters
+        ----------
+        subject : str
+        scan : Scan, Face, path, or frames
+            Several frames, or the path of a recording, are fused into one scan. A warning says if
+            they miss a side of the face.
+        force : bool
+            Add it even if it is unlike the subject's other scans.
+
+        Returns
+        -------
+        Enrolment
+
+        Raises
+        ------
+        RefusedError
+            If it is too poor, is covered, or is somebody else's.
+        NoFaceError
+            If no face is found.
         """
         subject, model = as_name(subject), self._model()
         from face3dx.tracking.fusing import as_one_scan
@@ -171,9 +209,22 @@ class Gallery:
     def enroll_all(
         self, scans: Iterable[ScanLike | Face], subjects: Iterable[str], force: bool = False
     ) -> list[Enrolment | Failure]:
-        """As `enroll`, in parallel. A scan that fails is logged, and the rest go on.
+        """Add many scans, in parallel. One that fails is logged, and the rest go on.
 
         Of a subject's scans, those that agree go first, so their order in the list is no matter.
+
+        Parameters
+        ----------
+        scans : list of Scan, Face or path
+        subjects : list of str
+            Whose each scan is.
+        force : bool
+            Add them even if they are unlike their subjects' other scans.
+
+        Returns
+        -------
+        list of Enrolment or Failure
+            A `Failure` is false, and has a `message`.
         """
         sources, model = as_sources(scans), self._model()
         names = list(map(as_name, as_subjects(subjects, len(sources))))
@@ -188,15 +239,51 @@ class Gallery:
     def identify(
         self, probe: Probe, exhaustive: bool = False, false_match_rate: float | None = None
     ) -> Result:
-        """Who this is, if anyone. A list is several frames of one attempt, and gives one decision.
+        """Say who this is, if anyone.
 
-        `exhaustive` compares every enrolled scan in full, not only a shortlist. A rate that is
-        given here holds for this call alone.
+        Parameters
+        ----------
+        probe : Scan, Face, path, or a list of them
+            A list is several frames of one attempt, and gives one decision.
+        exhaustive : bool
+            Compare every enrolled scan in full, not only a shortlist.
+        false_match_rate : float, optional
+            For this call alone. By default, the gallery's.
+
+        Returns
+        -------
+        Result
+            True only for a match.
+
+        Raises
+        ------
+        NoFaceError
+            If no face is found.
         """
         return self._decide(probe, None, exhaustive, false_match_rate)
 
     def verify(self, subject: str, probe: Probe, false_match_rate: float | None = None) -> Result:
-        """Whether this is the subject."""
+        """Say whether this is the subject.
+
+        Parameters
+        ----------
+        subject : str
+            An enrolled name.
+        probe : Scan, Face, path, or a list of them
+            A list is several frames of one attempt, and gives one decision.
+        false_match_rate : float, optional
+            For this call alone. By default, the gallery's.
+
+        Returns
+        -------
+        Result
+            True only for a match.
+
+        Raises
+        ------
+        NoFaceError
+            If no face is found.
+        """
         return self._decide(probe, as_name(subject), False, false_match_rate)
 
     def watch(self, false_match_rate: float | None = None) -> Watcher:
@@ -219,7 +306,19 @@ class Gallery:
         return Watcher(partial(self.identify, false_match_rate=rate))
 
     def remove(self, subject: str, scan: int | None = None) -> list[int]:
-        """Erase a subject, or one of their scans, and what was learned from it. Gives the ids."""
+        """Erase a subject, or one of their scans, and what was learned from it.
+
+        Parameters
+        ----------
+        subject : str
+        scan : int, optional
+            An id, as `scans` gives it. By default, all of theirs.
+
+        Returns
+        -------
+        list of int
+            The ids that were erased.
+        """
         subject = as_name(subject)
         if is_unmade(self.path):
             raise self._unknown(subject)
@@ -248,10 +347,18 @@ class Gallery:
         return scans
 
     def rebuild(self, model: Model | PathLike | None = None) -> list[EnrolledScan]:
-        """Make every template again from the stored faces: with a new model, or else as before.
+        """Make every template again from the stored faces.
 
-        With no model of its own, the gallery takes up the face network if that has been fetched.
-        It gives the scans that would now be refused. They stay in the file, and match nobody.
+        Parameters
+        ----------
+        model : Model or path, optional
+            To change to. A gallery with no model takes up the face network, if that has been
+            fetched.
+
+        Returns
+        -------
+        list of EnrolledScan
+            Those that would now be refused. They stay in the file, and match nobody.
         """
         model = as_model(model)
         with one_blas_thread():
@@ -264,13 +371,22 @@ class Gallery:
         return refused
 
     def backup(self, copy: PathLike) -> None:
-        """Copy the gallery as it is at one moment, even while it is in use. Nothing is replaced."""
+        """Copy the gallery as it is at one moment, even while it is in use.
+
+        Parameters
+        ----------
+        copy : path
+            A new file. Nothing is replaced.
+        """
         copies.back_up(self.path, as_path(copy))
 
     def restore(self, copy: PathLike) -> None:
-        """Replace the gallery, even a damaged or missing one, by a backup that is checked first.
+        """Replace the gallery, even a damaged or missing one, by a backup.
 
-        The backup stays where it is.
+        Parameters
+        ----------
+        copy : path
+            It is checked first, and stays where it is.
         """
         with self._lock:
             copies.restore(self.path, as_path(copy))

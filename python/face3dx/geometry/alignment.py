@@ -45,12 +45,31 @@ def icp(
     target_normals: ArrayLike | None = None,
     robust_scale: float | None = None,
 ) -> IcpResult:
-    """Move `source` onto `target`, point to "point" or point to "plane".
+    """Move one cloud of points onto another. No pair is rejected unless that is asked for.
 
-    It has converged once a step moves the source by less than `tolerance` times its radius.
-    No pair is rejected unless asked: `max_distance` drops distant pairs, and `robust_scale`
-    fades them out, with a quarter of the weight at that residual. "plane" estimates
-    `target_normals` if they are not given.
+    Parameters
+    ----------
+    source : (n, 3) array
+    target : (m, 3) array or KDTree
+    initial : (4, 4) array, optional
+        The pose to start from.
+    method : "point" or "plane"
+        Point to point, or point to plane.
+    max_iterations : int
+    tolerance : float
+        It has converged once a step moves the source by less than this times its radius.
+    max_distance : float, optional
+        Drops distant pairs.
+    n_jobs : int
+        Threads; -1 is every core.
+    target_normals : (m, 3) array, optional
+        "plane" estimates them if they are not given.
+    robust_scale : float, optional
+        Fades pairs out, with a quarter of the weight at this residual.
+
+    Returns
+    -------
+    IcpResult
     """
     source = as_points(source, "source")
     tree = target if isinstance(target, KDTree) else KDTree(as_points(target, "target"))

@@ -17,9 +17,20 @@ LONGEST_AXIS = 2**24  # single precision counts exactly up to here
 def distance_transform(
     occupied: ArrayLike, metric: str = "manhattan", n_jobs: int | None = -1
 ) -> Array:
-    """For each cell of a grid, the "manhattan" or "euclidean" distance to the nearest True one.
+    """For each cell of a grid, find the distance to the nearest occupied one.
 
-    The result is float32, in cells, and infinity if no cell is True.
+    Parameters
+    ----------
+    occupied : array of bool
+        With any number of axes.
+    metric : "manhattan" or "euclidean"
+    n_jobs : int
+        Threads; -1 is every core.
+
+    Returns
+    -------
+    float32 array
+        In cells, and infinity if no cell is occupied.
     """
     metric = as_choice(metric, "metric", ("manhattan", "euclidean"))
     if isinstance(occupied, np.ndarray) and occupied.flags.fnc:

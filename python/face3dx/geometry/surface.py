@@ -47,11 +47,23 @@ def curvature(
     radius: float | None = None,
     n_jobs: int | None = -1,
 ) -> Patches:
-    """Normals, principal curvatures and principal directions at each of (n, 3) points.
+    """Find the normal, the principal curvatures and their directions at each point.
 
-    Each is fitted to the points within `radius`. Without a radius, or where it holds too few
-    points, the reach follows the local spacing. With `triangles`, normals follow their
-    winding; without, they agree with their neighbours' and point outwards.
+    Parameters
+    ----------
+    points : (n, 3) array
+    triangles : (m, 3) int array, optional
+        Normals follow their winding. Without them, normals agree with their neighbours' and point
+        outwards.
+    radius : float, optional
+        Of the patch that is fitted. Without it, or where it holds too few points, the patch follows
+        the local spacing.
+    n_jobs : int
+        Threads; -1 is every core.
+
+    Returns
+    -------
+    Patches
     """
     points = as_points(points, "points")
     return _patches(

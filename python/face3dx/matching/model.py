@@ -21,6 +21,8 @@ MOST_CALIBRATED = 80  # people, whose pairs support a rate of 0.1%
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
+    """What was learned from training scans. `train` makes one, and `load_model` reads one."""
+
     preset: Preset
     average: AverageFace
     # By expert. One that had nothing to learn from, as without colour, is absent.
@@ -57,7 +59,13 @@ class Model:
         return replace(calibration, pairs=pairs_among(max(own, trained))), own * (own > trained)
 
     def save(self, path: PathLike) -> None:
-        """Write the model for its owner's eyes only. Only another model file is replaced."""
+        """Write the model, for its owner's eyes only.
+
+        Parameters
+        ----------
+        path : path
+            Only another model file is replaced.
+        """
         from face3dx.matching.model_file import save_model
 
         save_model(self, path)

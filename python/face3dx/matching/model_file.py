@@ -31,7 +31,18 @@ REPRESENTATIONS = {
 
 
 def load_model(path: PathLike, experts: Iterable[AnyExpert] | Preset = ()) -> Model:
-    """Read a model. A file holds no code, so any `experts` of your own are passed again."""
+    """Read a model.
+
+    Parameters
+    ----------
+    path : path
+    experts : list of experts, or Preset
+        A file holds no code, so any experts of your own are passed again.
+
+    Returns
+    -------
+    Model
+    """
     with reading(path, "face3dx model"), checked_file(path, MOST_BYTES).open("rb") as file:
         model, stale = read_from(
             file, path, experts.experts if isinstance(experts, Preset) else experts

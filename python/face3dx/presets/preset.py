@@ -12,10 +12,21 @@ from face3dx.registration import Registration
 
 @dataclass(frozen=True)
 class Preset:
-    """Pairwise experts see only the `shortlist` subjects that the others rank first, or all.
+    """Registration settings, experts, and how they are fused.
 
-    People are ranked by the rule `fusion` or, if that is a `Calibration`, by their scores.
-    Without `learns_average`, faces are aligned to the generated one.
+    Parameters
+    ----------
+    name : str
+    experts : list of Expert or PairwiseExpert
+    registration : Registration
+    fusion : Fusion or Calibration
+        People are ranked by this rule or, if it is a `Calibration`, by their scores.
+    normalizer : "z" or "min-max"
+        Of each expert's distances, before the rule.
+    shortlist : int, optional
+        Pairwise experts see only so many subjects, whom the others rank first.
+    learns_average : bool
+        Without it, faces are aligned to the generated one.
     """
 
     name: str

@@ -11,7 +11,23 @@ from face3dx.threads import one_blas_thread
 
 
 def register(scan: FaceLike, model: Model | PathLike | None = None) -> Face:
-    """Find the face, and align it to the model's average face or else to the generated one."""
+    """Find the face in a scan, and align it.
+
+    Parameters
+    ----------
+    scan : Scan, Face or path
+    model : Model or path, optional
+        Whose average face it is aligned to. By default, the generated one.
+
+    Returns
+    -------
+    Face
+
+    Raises
+    ------
+    NoFaceError
+        If no face is found.
+    """
     with one_blas_thread():
         return face_in(scan, (as_model(model) or Model.blank()).average)
 

@@ -30,8 +30,23 @@ class UnfittedError(Face3dxError, NotFittedError):
 class Recognizer(ClassifierMixin, BaseEstimator):
     """Names the nearest enrolled subject for each probe, even for a stranger.
 
-    With a `model`, its preset is used. Whatever is not in a model is learned from the gallery.
     A scan that cannot be read or has no face is logged, and the rest go on.
+
+    Parameters
+    ----------
+    preset : str or Preset
+        One of `PRESETS`. With a `model`, that model's is used.
+    model : Model or path, optional
+        Whatever is not in it is learned from the gallery.
+    n_jobs : int
+        Threads; -1 is every core.
+
+    Attributes
+    ----------
+    classes_ : array
+        The enrolled subjects, sorted.
+    failures_ : list of str
+        Why each scan that `fit` left out failed.
     """
 
     def __init__(
@@ -45,7 +60,18 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, scans: Iterable[FaceLike], subjects: Iterable[Any]) -> Self:
-        """Enrol a gallery of scans or paths. `failures_` lists those that had to be left out."""
+        """Enrol a gallery.
+
+        Parameters
+        ----------
+        scans : list of Scan, Face or path
+        subjects : list of str or int
+            Whose each scan is.
+
+        Returns
+        -------
+        self
+        """
         given, sources = as_model(self.model), as_sources(scans)
         names = as_subjects(subjects, len(sources))
         preset = given.preset if given else as_preset(self.preset)
@@ -63,28 +89,80 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         return self
 
     def match(self, probes: Iterable[FaceLike]) -> Matches:
-        """The fused distances, the calibrated scores, and each expert's own distances."""
+        """Compare probes with the gallery.
+
+        Parameters
+        ----------
+        probes : list of Scan, Face or path
+
+        Returns
+        -------
+        Matches
+            The `fused` distances, the calibrated `scores`, and each of the `experts`' distances.
+        """
         parts = (self.matcher_.match(batch, self.gallery_) for batch in self._batches(probes))
         return Matches.joined([replace(part, measures={}) for part in parts])
 
     def decision_function(self, probes: Iterable[FaceLike]) -> Array:
-        """(probes, classes_) scores. Higher is more alike, and a failed probe gets -inf."""
+        """Score probes against each subject.
+
+        Parameters
+        ----------
+        probes : list of Scan, Face or path
+
+        Returns
+        -------
+        (probes, classes_) array
+            Higher is more alike, and a failed probe gets -inf.
+        """
         return -self.match(probes).fused
 
     def predict(self, probes: Iterable[FaceLike]) -> Array:
-        """The nearest subject for each probe; None for a failed probe or a tie."""
+        """Name the nearest subject.
+
+        Parameters
+        ----------
+        probes : list of Scan, Face or path
+
+        Returns
+        -------
+        (probes,) array
+            None for a failed probe or a tie.
+        """
         nearest = nearest_class(self.match(probes).fused)
         if (nearest >= 0).all():
             return self.classes_[nearest]
         return np.array([*self.classes_.tolist(), None], dtype=object)[nearest]
 
     def score(self, probes: Iterable[FaceLike], subjects: Iterable[Any]) -> float:
-        """Rank-1, in which a failed probe and a tie count as wrong."""
+        """Measure rank-1, in which a failed probe and a tie count as wrong.
+
+        Parameters
+        ----------
+        probes : list of Scan, Face or path
+        subjects : list of str or int
+            Whose each probe is.
+
+        Returns
+        -------
+        float
+            From 0 to 1.
+        """
         sources = as_sources(probes)
         return float(np.mean(as_subjects(subjects, len(sources)) == self.predict(sources)))
 
     def transform(self, probes: Iterable[FaceLike]) -> dict[str, Array]:
-        """Each expert's templates, a row for each probe. The row is NaN where there is none."""
+        """Extract each expert's templates.
+
+        Parameters
+        ----------
+        probes : list of Scan, Face or path
+
+        Returns
+        -------
+        dict of arrays
+            By expert, with a row for each probe. The row is NaN where there is none.
+        """
         parts = [self.matcher_.vectors(batch) for batch in self._batches(probes)]
         shapes = {
             e.name: self.gallery_.vectors[e.name].rows.shape for e in self.matcher_.model.experts

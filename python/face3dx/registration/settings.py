@@ -7,16 +7,32 @@ from face3dx.errors import InputError
 
 @dataclass(frozen=True)
 class Registration:
-    """Lengths are in millimetres."""
+    """The grid that faces are registered to. Lengths are in millimetres.
 
-    spacing: float = 2.0  # between the points of the average face
-    half_width: float = 64.0  # of the ellipse that they fill
+    Parameters
+    ----------
+    spacing : float
+        Between the points of the average face.
+    half_width, half_height : float
+        Of the ellipse that they fill.
+    centre_height : float
+        Of its centre above the nose tip.
+    rescale : bool
+        Give every face the average size, as the 2008 paper does.
+    normal_reach, curvature_reach : float
+        The radii of the patches that give normals and curvatures.
+    image_size : (int, int)
+        Rows and columns of the depth and texture images.
+    """
+
+    spacing: float = 2.0
+    half_width: float = 64.0
     half_height: float = 82.0
-    centre_height: float = 4.0  # of its centre above the nose tip
-    rescale: bool = False  # give every face the average size, as the 2008 paper does
+    centre_height: float = 4.0
+    rescale: bool = False
     normal_reach: float = 8.0
     curvature_reach: float = 12.0
-    image_size: tuple[int, int] = (83, 65)  # rows and columns of the depth and texture images
+    image_size: tuple[int, int] = (83, 65)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "image_size", tuple(self.image_size))

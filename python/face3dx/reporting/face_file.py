@@ -21,7 +21,14 @@ def check_face_output(path: PathLike, scan: PathLike | None = None) -> None:
 
 
 def save_face(face: Face, path: PathLike) -> None:
-    """In the face's own frame. With one model, all faces have the same vertices and triangles."""
+    """Write a registered face as a PLY mesh, in its own frame.
+
+    Parameters
+    ----------
+    face : Face
+        With one model, all faces have the same vertices and triangles.
+    path : path
+    """
     check_face_output(path, face.name)
     if face.size != 1:
         log.warning("%s has the typical size, and not the face's own, so it will match badly", path)

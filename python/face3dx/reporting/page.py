@@ -22,9 +22,16 @@ def check_report_output(path: PathLike) -> None:
 def save_report(
     result: Evaluation | Study, path: PathLike, faces: bool = False, *, command: str | None = None
 ) -> None:
-    """Reports get shared, so only with `faces` are the worst misses' scans read again and drawn.
+    """Write one HTML page of plots and tables.
 
-    `command` is shown as the way to repeat the run.
+    Parameters
+    ----------
+    result : Evaluation or Study
+    path : path
+    faces : bool
+        Also draw the worst misses' scans. Reports get shared, so they are left out by default.
+    command : str, optional
+        Shown as the way to repeat the run.
     """
     check_report_output(path)
     if not isinstance(result, Evaluation | Study):

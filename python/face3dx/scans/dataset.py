@@ -56,12 +56,22 @@ class Dataset:
 
 
 def load_dataset(path: PathLike, *, labelled: bool = True, **options: Any) -> Dataset:
-    """A manifest, or a folder per subject, or a tree of FRGC, Bosphorus or BU-3DFE.
+    """List labelled scans. They are read when they are used, but missing files are an error.
 
-    Scans are read when they are used, but missing files are an error. `options` are those of
-    `read_scan`. A manifest's own files take their place, except that `color=False` and
-    `landmarks=False` hold. With `labelled=False`, a folder may hold scans of no subject; every
-    subject is then "".
+    Parameters
+    ----------
+    path : path
+        A manifest, a folder with a folder for each subject, or a tree of FRGC, Bosphorus or
+        BU-3DFE.
+    labelled : bool
+        If False, a folder may hold scans of no subject. Every subject is then "".
+    **options
+        Those of `read_scan`. A manifest's own files take their place, except that `color=False` and
+        `landmarks=False` hold.
+
+    Returns
+    -------
+    Dataset
     """
     path = Path(path)
     for name in ("color", "landmarks"):

@@ -20,7 +20,23 @@ def study(
     embeddings: Embeddings | None = None,
     n_jobs: int | None = -1,
 ) -> Study:
-    """Our versions of the "2005" or the "2008" paper's tables. Each scan is registered once."""
+    """Make a paper's tables on your own scans. Each scan is registered once.
+
+    Parameters
+    ----------
+    dataset : Dataset or path
+    paper : "2005" or "2008"
+    train : Dataset or path, optional
+        Other people to learn from.
+    embeddings : mapping, optional
+        Further experts by name, each an .npz file or a mapping of vectors keyed by scan path.
+    n_jobs : int
+        Threads; -1 is every core.
+
+    Returns
+    -------
+    Study
+    """
     run = STUDIES[as_choice(str(paper), "paper", STUDIES)]
     inputs = Inputs(dataset, train, embeddings)
     result = run(inputs, n_jobs)
