@@ -22,17 +22,16 @@ def main(manifests):
     import face3dx as fx
     from cases import OURS, search
 
-    print(
-        f"| Scans | Queries | Median distance, mm | {' | '.join(f'k = {k}' for k in NEIGHBOURS)} |"
-    )
+    columns = " | ".join(f"k = {k}" for k in NEIGHBOURS)
+    print(f"| Scans | The tree holds | Median distance, mm | {columns} |")
     print("|---|---|--:|" + "--:|" * len(NEIGHBOURS))
     for manifest in manifests:
         scans = fx.load_dataset(manifest).scans
         first, second = (np.array(scans[i].points, float) for i in (0, 1))
         targets = {
-            "As they lie": second,
-            "Centred": second - second.mean(axis=0) + first.mean(axis=0),
-            "Its own points": first,
+            "The second scan, as it lies": second,
+            "The same, centred on the first": second - second.mean(axis=0) + first.mean(axis=0),
+            "The queries themselves": first,
         }
         for name, target in targets.items():
             cells = []
