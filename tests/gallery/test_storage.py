@@ -149,6 +149,19 @@ def test_stored_galleries_open_and_identify(name, tmp_path, caplog):
     assert gallery.identify(probes[1]).subject == "José"
 
 
+def test_every_candidate_of_a_stored_gallery_scores_as_if_enrolled_today(tmp_path):
+    stored = fx.Gallery(shutil.copy(STORED / "gallery-1.db", tmp_path))
+    fresh = fx.Gallery(tmp_path / "fresh.db")
+    fresh.enroll_all(
+        [photograph(Person(p), spacing=3).scan() for p in (1, 2, 3)], stored.subjects()
+    )
+    for person in (1, 2, 3):
+        probe = fx.register(photograph(Person(person), 5, turn=(10, 5, 0), spacing=3).scan())
+        for subject in stored.subjects():
+            then, now = (gallery.verify(subject, probe).score for gallery in (stored, fresh))
+            assert then == pytest.approx(now, rel=0.1, abs=0.05)
+
+
 def test_a_removal_from_a_stored_gallery_erases_what_it_had_learned(tmp_path):
     gallery = fx.Gallery(shutil.copy(STORED / "gallery-1.db", tmp_path))
     pieces = pieces_of(gallery.path, 2)

@@ -13,9 +13,14 @@ MOST_NEIGHBOURS = 2**30  # in one answer: 16 GiB of distances and indices
 
 
 class KDTree:
-    """An exact search tree over (n, 3) points, of which it keeps a copy in `.points`.
+    """An exact search tree.
 
-    It is built on `n_jobs` threads, by default one.
+    Parameters
+    ----------
+    points : (n, 3) array
+        It keeps a copy in `.points`.
+    n_jobs : int, optional
+        Threads that build it; by default one.
     """
 
     def __init__(self, points: ArrayLike, n_jobs: int | None = None) -> None:
@@ -31,11 +36,20 @@ class KDTree:
         return KDTree, (self.points,)
 
     def query(self, queries: ArrayLike, k: int = 1, n_jobs: int | None = -1) -> tuple[Array, Array]:
-        """Distances and indices of the `k` points nearest to each query, nearest first.
+        """Find the points that are nearest to each query.
 
-        Shapes are SciPy's: (..., 3) gives (..., k), or (...) for k = 1. Among equals the lowest
-        index comes first. Neighbours that the tree does not have are at infinity, with the index
-        `len(tree)`.
+        Parameters
+        ----------
+        queries : (..., 3) array
+        k : int
+        n_jobs : int
+            Threads; -1 is every core.
+
+        Returns
+        -------
+        distances, indices : (..., k) arrays, or (...) for k = 1
+            The nearest first, and among equals the lowest index. Neighbours that the tree does not
+            have are at infinity, with the index `len(tree)`.
         """
         queries, k = as_numbers(queries, "queries"), as_count(k, "k")
         if queries.shape[-1:] != (3,):

@@ -15,12 +15,22 @@ METRICS = ("l1", "l2", "cosine", "sum_l2", "sum_cosine")
 def distance_matrix(
     a: ArrayLike, b: ArrayLike, metric: str = "l2", n_jobs: int | None = -1
 ) -> Array:
-    """The (len(a), len(b)) distances, computed in single precision.
+    """Measure every row against every other, in single precision.
 
-    "l1", "l2" and "cosine" (1 − cos) compare rows, flattened if they have more axes. For
-    (faces, points, 3) arrays, "sum_l2" adds up the distances between corresponding points, and
-    "sum_cosine" adds up 1 − |cos| between corresponding directions, whatever their signs.
-    A zero vector is at right angles to everything.
+    Parameters
+    ----------
+    a, b : arrays
+    metric : str
+        "l1", "l2" and "cosine" (1 − cos) compare rows, flattened if they have more axes. For
+        (faces, points, 3) arrays, "sum_l2" adds up the distances between corresponding points, and
+        "sum_cosine" adds up 1 − |cos| between corresponding directions, whatever their signs. A
+        zero vector is at right angles to everything.
+    n_jobs : int
+        Threads; -1 is every core.
+
+    Returns
+    -------
+    (len(a), len(b)) array
     """
     metric = as_choice(metric, "metric", METRICS)
     a, b = as_numbers(a, "a", None), as_numbers(b, "b", None)

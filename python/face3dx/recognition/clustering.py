@@ -87,13 +87,17 @@ class Collection:
         return labels
 
     def scores(self, pairs: list[tuple[Array, Array]]) -> Array:
-        """What `compare` gives for each pair of groups, before the veto."""
+        """What `compare` gives for each pair of groups, before the veto.
+
+        Their most alike scans are compared, so each that was passed over is a chance to err.
+        """
         keys = [(self._nearest(a, b), self._nearest(b, a)) for a, b in pairs]
         new = [key for key in dict.fromkeys(keys) if key not in self._scores]
         with one_blas_thread():
             found = track(in_threads(self._score, new, self.n_jobs), len(new), "Comparing")
             self._scores.update(zip(new, found, strict=True))
-        return np.array([self._scores[key] for key in keys])
+        choices = [max(len(a) / FRAMES, 1) * max(len(b) / FRAMES, 1) for a, b in pairs]
+        return np.array([self._scores[key] for key in keys]) - np.log10(choices)
 
     def _joined(self, groups: list[Array], rate: float) -> list[Array]:
         from scipy.sparse import coo_array
