@@ -1,6 +1,7 @@
 """Frames of folders, RealSense recordings and Record3D's."""
 
 import json
+import re
 import shutil
 import sys
 
@@ -30,7 +31,7 @@ def plain(level, size=(96, 128)):
 @pytest.mark.parametrize(
     ("depth", "color"), [("{}_depth.png", "{}_color.png"), ("depth/{}.png", "rgb/{}.png")]
 )
-def test_a_folder_is_read_lazily_in_natural_order(tmp_path, depth, color):
+def test_a_folder_is_read_lazily_in_natural_order(tmp_path, depth, color, caplog):
     for number in range(12):
         for name, pixels in (depth, wall(100 * number)), (color, plain(number)):
             (file := tmp_path / name.format(number)).parent.mkdir(exist_ok=True)
@@ -42,10 +43,21 @@ def test_a_folder_is_read_lazily_in_natural_order(tmp_path, depth, color):
     for number, frame in zip(range(1, 11), frames, strict=False):
         assert (frame.points[:, 2] == 200 * number).all() and frame.time is None
         assert (frame.colors == (number, 100, 200)).all() and frame.image.shape == (96, 128, 3)
-    with pytest.raises(fx.InputError, match=r"11.*not an image"):
-        next(frames)
+    assert not list(frames) and re.search(r"dropped: 1\..*11.*not an image", caplog.text)
     first = next(fx.read_frames(tmp_path, color=False, intrinsics=(70, 70, 32, 24)))
     assert first.colors is first.image is None and first.intrinsics.fx == 70
+    with pytest.raises(fx.InputError, match="needs a camera"):
+        (tmp_path / "intrinsics.json").unlink()
+        (tmp_path / depth.format(11)).unlink()
+        list(fx.read_frames(tmp_path))
+
+
+@pytest.mark.parametrize("distance", [20, 9000])
+def test_a_frame_of_a_stream_may_show_nothing_in_range(distance):
+    depth, camera = np.full((48, 64), distance, np.uint16), (70, 70, 32, 24)
+    assert fx.Scan.from_depth(depth, camera, time=0).points[0, 2] == distance
+    with pytest.raises(fx.InputError, match="impossible size"):
+        fx.Scan.from_depth(depth, camera)
 
 
 def test_what_is_no_recording_is_named(tmp_path, monkeypatch):

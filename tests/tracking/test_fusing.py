@@ -52,6 +52,13 @@ def test_another_person_and_empty_frames_are_left_out(turning, cast, caplog):
     assert np.quantile(cKDTree(fx.fuse(turning[:3]).points).query(mixed.points)[0], 0.99) < 2
 
 
+def test_a_recording_that_starts_with_somebody_else_is_not_enrolled(cast, turning, tmp_path):
+    with pytest.raises(fx.RefusedError, match="somebody else"):
+        fx.Gallery(tmp_path / "g.db").enroll(
+            "ada", [room([Head(cast["bob"], PLACE)]), *turning[:3]]
+        )
+
+
 def test_enrolling_a_recording_says_which_side_is_missing(cast, turning, walk, tmp_path):
     gallery = fx.Gallery(tmp_path / "door.db")
     # She turns to the viewer's right, which is her left, and so shows her right side.

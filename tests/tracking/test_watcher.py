@@ -135,3 +135,11 @@ def test_one_track_holds_from_ear_to_ear_of_a_real_head(shared, tmp_path):
     watcher = gallery.watch()
     seen = [watcher.update(frame, n / 30) for n, frame in enumerate(frames)]
     assert changes((t.id, t.subject) for (t,) in seen) == [(1, None), (1, "mannequin")]
+
+
+def test_a_removed_member_has_no_name_after_a_pause(gallery, walk, tmp_path):
+    gallery.backup(tmp_path / "copy.db")
+    watcher = (copy := fx.Gallery(tmp_path / "copy.db")).watch()
+    assert [watcher.update(frame) for frame in walk[-4:]][-1][0].subject == "ada"
+    copy.remove("ada")
+    assert [(t.id, t.subject) for t in watcher.update(walk[-1], time=3600)] == [(2, None)]

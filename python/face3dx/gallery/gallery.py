@@ -303,6 +303,8 @@ class Gallery:
 
         rate = None if false_match_rate is None else as_rate(false_match_rate)
         self._model()  # which reads the gallery now, and not while someone waits
+        if not self.subjects():
+            log.warning("%s: nobody is enrolled yet", self.path)
         return Watcher(partial(self.identify, false_match_rate=rate))
 
     def remove(self, subject: str, scan: int | None = None) -> list[int]:

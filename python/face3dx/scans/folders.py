@@ -28,7 +28,8 @@ def folder_rows(root: Path, labelled: bool = True) -> list[dict[str, str]]:
     if scans and not rows:
         raise InputError(
             "has no subjects: its scans are not in a folder for each person."
-            " `face3dx cluster` sorts them by face, and writes a manifest."
+            " `face3dx cluster` sorts them by face, and writes a manifest. To enrol the frames of"
+            " one person, name them with --subject."
         )
     passed = dict.fromkeys(others, "a scan of no subject")
     passed |= {file.relative_to(top): reasons[file] for file in unused}

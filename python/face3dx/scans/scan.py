@@ -109,7 +109,8 @@ class Scan:
             Millimetres per count. By default that of the intrinsics, or else 1, except for floats
             so small that they can only be metres.
         time : float, optional
-            When the frame was taken, in seconds.
+            When the frame was taken, in seconds. A frame with a time is one of a stream, and may
+            show only a far wall or a hand on the lens. Without one, that means a wrong scale.
 
         Returns
         -------
@@ -126,7 +127,8 @@ class Scan:
         if time is not None and not (isinstance(time, Real) and math.isfinite(time)):
             raise InputError(f"time must be a number of seconds, not {time!r}")
         camera = camera.fitted_to(*counts.shape[::-1])
-        camera = replace(camera, depth_scale=_scale_of(counts, depth_scale, camera.depth_scale))
+        scale = _scale_of(counts, depth_scale, camera.depth_scale, strict=time is None)
+        camera = replace(camera, depth_scale=scale)
         image = None if color is None else as_image(color, counts.shape)
         return DepthScan(counts.copy(), camera, image, None if time is None else float(time))
 
@@ -220,7 +222,7 @@ def as_levels(values: ArrayLike, name: str) -> Array:
     return levels.astype(np.float32) if levels.dtype.type is np.float16 else levels
 
 
-def _scale_of(counts: Array, asked: float | None, cameras: float | None) -> float:
+def _scale_of(counts: Array, asked: float | None, cameras: float | None, strict: bool) -> float:
     scale = (cameras or 1.0) if asked is None else as_length(asked, "depth_scale")
     sample = counts[::4, ::4][is_measured(counts[::4, ::4])].astype(float)
     for tried in (scale, 1000.0) if asked is None and counts.dtype.kind == "f" else (scale,):
@@ -228,7 +230,7 @@ def _scale_of(counts: Array, asked: float | None, cameras: float | None) -> floa
         in_range = (sample * tried > NEAREST_FACE) & (sample * tried < FURTHEST_FACE)
         if in_range.sum() > 0.005 * len(sample):
             return tried
-    if 16 * len(sample) < FEWEST_PIXELS:
+    if not strict or 16 * len(sample) < FEWEST_PIXELS:
         return scale
     raise InputError(
         f"at a depth scale of {scale:g} mm per count, the scene is {np.median(sample) * scale:.4g}"

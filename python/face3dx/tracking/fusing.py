@@ -43,6 +43,8 @@ class Fused:
     scan: Scan
     missing: list[str]  # "left" and "right": the subject's sides that no frame faced
     covered: float  # the share of the features, in the frame where it is least
+    theirs: int  # frames that show this person
+    others: int  # those that show only a face that may be another
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +94,11 @@ def as_one_scan(source: Any) -> tuple[Any, list[str]]:
     if not is_recording(source):
         return source, []
     made, turns = fused(source), {"left": "right", "right": "left"}
+    if made.others >= made.theirs:
+        raise RefusedError(
+            f"its first face is in {made.theirs} frames, and {made.others} may show somebody else."
+            " Record the one person alone."
+        ).about(made.scan.name)
     if made.covered > BARE:  # what covered it is not in the scan
         message = f"{made.covered:.0%} of the face or more is covered in every frame"
         raise RefusedError(f"too poor to enrol: {message}").about(made.scan.name)
@@ -109,7 +116,8 @@ def fused(frames: Recording) -> Fused:
     if not isinstance(frames, Iterable) or isinstance(frames, np.ndarray):
         raise InputError("pass a recording, or a list of scans, even if there is only one")
     with one_blas_thread():
-        if not (kept := _best_of(_sightings(map(as_scan, frames)))):
+        counts = Counter[str]()
+        if not (kept := _best_of(_sightings(map(as_scan, frames), counts))):
             raise NoFaceError("no frame shows a face of life size").about(name)
         first, *rest = _registered(kept)
         used = [f for f in (first, *rest) if f.crop.covered <= BARE] or [first, *rest]
@@ -123,21 +131,23 @@ def fused(frames: Recording) -> Fused:
     across = np.array([frame.sight[0] for frame in used])
     sides = {"left": across.max(), "right": -across.min()}
     missing = [side for side, sine in sides.items() if sine < np.sin(SIDE_VIEW)]
-    return Fused(scan, missing, min(frame.crop.covered for frame in used))
+    return Fused(
+        scan, missing, min(frame.crop.covered for frame in used), counts["theirs"], counts["others"]
+    )
 
 
-def _sightings(scans: Iterable[Scan]) -> Iterator[tuple[Crop, Array]]:
+def _sightings(scans: Iterable[Scan], counts: Counter[str]) -> Iterator[tuple[Crop, Array]]:
     """Of the first person, with the direction to the camera."""
     trail: Trail | None = None
     identity: Identity | None = None
-    others = 0
     for scan in scans:
         before = trail.seen if trail else None
         if not (trail and trail.follow(scan) and not trail.changed):
             faces = _faces_in(scan)
             theirs = (f for f in faces if not identity or identity.score(f, before) >= SAME)
             if not (seen := next(theirs, None)):
-                others, trail = others + bool(faces), Trail(before) if before else None
+                counts["others"] += bool(faces)
+                trail = Trail(before) if before else None
                 continue
             if len(faces) > 1 and not identity:
                 log.warning("%d faces are in view; the nearest was followed", len(faces))
@@ -145,9 +155,10 @@ def _sightings(scans: Iterable[Scan]) -> Iterator[tuple[Crop, Array]]:
         with suppress(NoFaceError):
             crop = trail.seen.crop(FINEST)
             identity = identity or Identity(crop)
+            counts["theirs"] += 1
             yield crop, trail.seen.sight
-    if others:
-        log.warning("frames that may show another person were left out: %d", others)
+    if counts["others"]:
+        log.warning("frames that may show another person were left out: %d", counts["others"])
 
 
 def _faces_in(scan: Scan) -> list[Sighting]:

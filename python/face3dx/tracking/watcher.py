@@ -26,6 +26,7 @@ from face3dx.tracking.visitors import Visitors
 # In seconds. A frame counts for at least the first, so that a recording may be played at any speed.
 FRAME, HIDDEN = 1 / 30, 2.0
 SEARCH_WHEN_IDLE, SEARCH_WHEN_BUSY = 0.05, 0.15  # between searches for new faces
+PAUSE = 10.0  # between frames, after which the gallery is asked again
 GAP = 0.25  # between frames, in which one person can take another's place
 STRIDE, SPEED = 250.0, 1500.0  # how far a hidden head can be: in mm, and more for each second
 MOST_TRACKS = 16
@@ -66,6 +67,8 @@ class Watcher:
         scan = as_scan(frame)
         before, unbroken = self._now, self._advance(scan.time if time is None else time)
         with one_blas_thread():
+            if self._now > before + PAUSE:
+                self._end([*self._inquiries])
             last = [one for one in self._inquiries if one.last_seen == before]
             self._follow(last, scan, unbroken)
             lost_one = len(self._in_view()) < len(last)

@@ -1,9 +1,11 @@
 """A folder with a file for each frame."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+from face3dx.errors import InputError, log
 from face3dx.files import reading
 from face3dx.scans.companions import intrinsics_beside, viewer_metadata
 from face3dx.scans.contents import why_no_scan
@@ -20,7 +22,8 @@ GRIDS = (*PICTURES, ".exr", ".raw", ".npy", ".csv")
 
 
 def read_folder(path: Path, options: Options, landmarks: Literal[False] | None) -> Iterator[Scan]:
-    fields = None
+    """A frame that cannot be used is dropped with a warning, unless none can."""
+    fields, faults, any_read = None, [], False
     for file in _frames(path) if path.is_dir() else [path]:
         if fields is None:
             camera = intrinsics_beside(file)
@@ -32,9 +35,23 @@ def read_folder(path: Path, options: Options, landmarks: Literal[False] | None) 
         elif metadata := viewer_metadata(file):
             milliseconds = read_fields(metadata).get("timestampms")
             time = milliseconds and float(milliseconds.replace(",", ".")) / 1000
-        scan = read_scan(file, landmarks=landmarks, **given)
-        scan.time = time
+        try:
+            scan = read_scan(file, landmarks=landmarks, **given)
+        except InputError as error:
+            faults.append(error.with_traceback(None))
+            continue
+        _report(faults)
+        scan.time, any_read = time, True
         yield scan
+    if faults and not any_read:
+        raise faults[0]
+    _report(faults)
+
+
+def _report(faults: list[InputError]) -> None:
+    if faults:
+        log.warning("frames dropped: %d. The first: %s", len(faults), faults[0])
+        faults.clear()
 
 
 def _frames(folder: Path) -> Iterator[Path]:
@@ -55,5 +72,6 @@ def _frames(folder: Path) -> Iterator[Path]:
 def _is_frame(file: Path) -> bool:
     if file.suffix.lower() not in PICTURES:
         return not file.stem.lower().endswith(("metadata", "landmarks"))
-    with reading(file), open_image(file) as image:
+    with suppress(InputError), reading(file), open_image(file) as image:
         return holds_depth(image)
+    return True  # a damaged one, which is reported when its turn comes
