@@ -18,7 +18,15 @@ from face3dx.threads import in_threads
 
 @dataclass(frozen=True)
 class Failure:
-    message: str  # one line that names the scan and the cause
+    """A scan of a batch that could not be used. It is false.
+
+    Attributes
+    ----------
+    message : str
+        One line that names the scan and the cause.
+    """
+
+    message: str
 
     def __bool__(self) -> bool:
         return False

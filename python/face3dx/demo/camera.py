@@ -18,11 +18,21 @@ LIGHT = (0, -0.3, -1)  # the direction to it
 
 @dataclass(frozen=True)
 class Head:
-    """A person before the camera."""
+    """A person before the camera.
+
+    Attributes
+    ----------
+    person : Person
+    place : (float, float, float)
+        Of the nose, were it not turned: millimetres right, down and away.
+    turn : (float, float, float)
+        Yaw, pitch and roll in degrees.
+    expression : "neutral", "smile", "surprise" or "pout"
+    """
 
     person: Person
-    place: tuple[float, float, float]  # of the nose, were it not turned: mm right, down and away
-    turn: tuple[float, float, float] = (0, 0, 0)  # yaw, pitch and roll in degrees
+    place: tuple[float, float, float]
+    turn: tuple[float, float, float] = (0, 0, 0)
     expression: str = "neutral"
 
     @property
@@ -58,12 +68,25 @@ _shape = lru_cache(maxsize=4)(Person.head)
 
 @dataclass(frozen=True, eq=False)
 class Shot:
-    depth: Array  # millimetres; 0 where nothing was seen
+    """What the simulated camera saw of one head.
+
+    Attributes
+    ----------
+    depth : (rows, columns) array
+        Millimetres; 0 where nothing was seen.
+    color : (rows, columns, 3) uint8 array
+    intrinsics : Intrinsics
+    landmarks : dict
+        Exact, in the camera's frame.
+    """
+
+    depth: Array
     color: Array
     intrinsics: Intrinsics
-    landmarks: dict[str, Array]  # exact, in the camera's frame
+    landmarks: dict[str, Array]
 
     def scan(self) -> Scan:
+        """The shot as a `Scan`, without its landmarks."""
         return Scan.from_depth(self.depth, self.intrinsics, self.color)
 
 
@@ -75,7 +98,23 @@ def photograph(
     noise: float = 0.4,
     spacing: float = 1.6,
 ) -> Shot:
-    """`turn` is yaw, pitch and roll in degrees; `noise` and `spacing` are in millimetres."""
+    """Scan a head from 0.7 m, with noise, spikes and holes.
+
+    Parameters
+    ----------
+    person : Person
+    seed : int
+        Of the noise and the light.
+    expression : "neutral", "smile", "surprise" or "pout"
+    turn : (float, float, float)
+        Yaw, pitch and roll in degrees.
+    noise, spacing : float
+        Of the points, in millimetres.
+
+    Returns
+    -------
+    Shot
+    """
     rng = np.random.default_rng([seed, 1])
     size, focal = round(VIEW / spacing), DISTANCE / spacing
     camera = Intrinsics(focal, focal, size / 2, size / 2)

@@ -15,7 +15,18 @@ from face3dx.threads import in_threads
 
 
 def write_dataset(folder: PathLike, people: int = 10, scans: int = 4, seed: int = 0) -> None:
-    """Each person's first scan is frontal and neutral. PLY files alternate with depth images."""
+    """Write generated people as PLY files and depth images, in a folder for each.
+
+    Parameters
+    ----------
+    folder : path
+        A new or empty one.
+    people : int
+    scans : int
+        Of each. The first is frontal and neutral.
+    seed : int
+        Another seed gives other people.
+    """
     root = Path(folder)
 
     def write_person(number: int) -> None:

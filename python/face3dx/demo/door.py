@@ -19,7 +19,18 @@ NOISE = 1.5  # mm at one metre. As a stereo camera's, it grows with the square o
 
 
 def room(heads: Sequence[Head] = (), number: int = 0) -> DepthScan:
-    """The frame's `number` gives its time and its noise."""
+    """Make one frame of a depth camera that looks into a room.
+
+    Parameters
+    ----------
+    heads : list of Head
+    number : int
+        Of the frame, at 30 a second. It gives its time and its noise.
+
+    Returns
+    -------
+    Scan
+    """
     x, y = CAMERA.rays()
     depth = 1 / np.maximum(np.maximum(y / FLOOR, np.abs(x) / SIDES), 1 / FAR_WALL)
     color = np.full((ROWS, COLUMNS, 3), 170.0)
@@ -35,7 +46,17 @@ def room(heads: Sequence[Head] = (), number: int = 0) -> DepthScan:
 
 
 def walk_up(person: Person, frames: int = 30) -> Iterator[DepthScan]:
-    """From 1.4 m to 0.6 m, turning to the camera on the way."""
+    """Film a person who comes from 1.4 m to 0.6 m, and turns to the camera on the way.
+
+    Parameters
+    ----------
+    person : Person
+    frames : int
+
+    Returns
+    -------
+    iterator of Scan
+    """
     for number, left in enumerate(np.linspace(1, 0, frames)):
         place = 200 * left, 10 * np.sin(number / 2.5), 600 + 800 * left
         yield room([Head(person, place, (25 * left, 0, 0))], number)

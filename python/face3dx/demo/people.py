@@ -18,7 +18,13 @@ STEP = 1.5  # mm
 
 
 class Person:
-    """The same seed gives the same person."""
+    """A generated person.
+
+    Parameters
+    ----------
+    seed : int
+        The same seed gives the same person.
+    """
 
     def __init__(self, seed: int) -> None:
         rng = np.random.default_rng([seed, 0])

@@ -18,14 +18,26 @@ class Decisions:
     """Each probe is searched for twice: as it is, and as a stranger, without its subject's scans.
 
     A member that failed counts as not named. A stranger that failed earns no credit.
+
+    Attributes
+    ----------
+    members_named, members_misnamed : float
+        The share of probes that are given their own name, and another's.
+    strangers_named : float or None
+        The share that are given a name as strangers; None with nobody else enrolled.
+    intervals : dict
+        For each of those three: 95%, over subjects.
+    false_match_rate : float
+    decided : bool
+        False if too few people calibrate the experts, so that nobody is named.
     """
 
     members_named: float
     members_misnamed: float
-    strangers_named: float | None  # None with nobody else enrolled
-    intervals: dict[str, tuple[float, float]]  # 95%, over subjects
+    strangers_named: float | None
+    intervals: dict[str, tuple[float, float]]
     false_match_rate: float
-    decided: bool  # False if too few people calibrate the experts, so that nobody is named
+    decided: bool
 
 
 def decisions(trials: Sequence[Trial]) -> Decisions:

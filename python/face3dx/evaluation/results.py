@@ -25,11 +25,25 @@ MOST_VALUES = 12  # of a condition; a column of numbers with more is cut into qu
 
 @dataclass(frozen=True)
 class ProbeResult:
+    """How one probe fared.
+
+    Attributes
+    ----------
+    path, subject : str
+    predicted : str or None
+        The nearest subject; None for a failed probe or a tie.
+    error : str or None
+        Why it failed.
+    rank : int or None
+        Of its own subject; None if it failed or is not enrolled.
+    fold : str
+    """
+
     path: str
     subject: str
-    predicted: str | None  # None for a failed probe or a tie
+    predicted: str | None
     error: str | None
-    rank: int | None  # of its own subject; None if it failed or is not enrolled
+    rank: int | None
     fold: str
 
 
@@ -41,24 +55,57 @@ class Group:
 
 @dataclass(frozen=True, repr=False)
 class Evaluation(Displayed):
-    """Rates run from 0 to 1. A failed probe and a tie count as wrong."""
+    """What `evaluate` found. Rates run from 0 to 1. A failed probe and a tie count as wrong.
+
+    Attributes
+    ----------
+    decisions : Decisions
+        What a gallery would decide.
+    rank1 : float
+        The mean over the folds.
+    experts : dict
+        The rank-1 of each expert alone.
+    preset, protocol : str
+    subjects : int
+        How many were enrolled.
+    warnings : list of str
+        Reasons to distrust the figures.
+    notes : list of str
+    rank1_interval : (float, float)
+        95%, over subjects.
+    folds : dict
+        The rank-1 of each.
+    rank1_deviation : float or None
+        Over the folds.
+    cmc : list of float
+        Rank-1, rank-2 and so on.
+    fused_against : dict
+        For each expert, the fusion's `gain` over it, with `p_over_subjects` and `p_over_folds`.
+    verification, open_set : Rates or None
+        None if only a shortlist was scored in full.
+    conditions : dict
+        By manifest column and then by value: the number of `probes`, and their `rank1`.
+    probes : list of ProbeResult
+    scores : Scores
+        Every comparison.
+    """
 
     decisions: Decisions
-    rank1: float  # the mean over the folds
-    experts: dict[str, float]  # the rank-1 of each expert alone
+    rank1: float
+    experts: dict[str, float]
     preset: str
     protocol: str
-    subjects: int  # enrolled
-    warnings: list[str]  # reasons to distrust the figures
+    subjects: int
+    warnings: list[str]
     notes: list[str]
-    rank1_interval: tuple[float, float]  # 95%, over subjects
+    rank1_interval: tuple[float, float]
     folds: dict[str, float]
-    rank1_deviation: float | None  # over the folds
-    cmc: list[float]  # rank-1, rank-2 and so on
-    fused_against: dict[str, Comparison]  # each expert
+    rank1_deviation: float | None
+    cmc: list[float]
+    fused_against: dict[str, Comparison]
     verification: Rates | None
     open_set: Rates | None
-    conditions: dict[str, dict[str, Group]]  # by manifest column, then by value
+    conditions: dict[str, dict[str, Group]]
     probes: list[ProbeResult]
     scores: Scores = field(compare=False)
 

@@ -25,13 +25,27 @@ Pairs = tuple[Array, Array, Array]  # for each pair of one probe: its labels, ge
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """A score is a distance with its sign turned, so that higher is more alike."""
+    """Every comparison of an evaluation. A score is a distance with its sign turned.
+
+    Attributes
+    ----------
+    trials : list
+        The distances of each fold.
+    data : Dataset
+        The scans that they are between.
+    """
 
     trials: Sequence[Trial]
-    data: Dataset  # the scans that the trials' splits refer to
+    data: Dataset
 
     def save(self, folder: PathLike) -> None:
-        """Write experts.csv and fused.csv, and a file for bob.measure for each of their columns."""
+        """Write experts.csv and fused.csv, and a file for bob.measure for each of their columns.
+
+        Parameters
+        ----------
+        folder : path
+            A new or empty one, or an earlier export, which is replaced.
+        """
         folder = Path(folder)
         experts = list(dict.fromkeys(name for trial in self.trials for name in trial.experts))
         earlier = check_scores_output(folder)

@@ -17,14 +17,25 @@ CURVE_POINTS = 300
 
 @dataclass(frozen=True)
 class Rates:
-    """Points on a curve of the scored pairs, not the results of a threshold chosen beforehand."""
+    """Points on a curve of the scored pairs, not the results of a threshold chosen beforehand.
 
-    genuine: int  # comparisons
+    Attributes
+    ----------
+    genuine, impostor : int
+        How many comparisons there were.
+    equal_error_rate : Estimate
+        A `value`, and the `low` and `high` ends of its 95% interval.
+    true_accept_at : dict of Estimate
+        By false-accept rate, as far as there are impostors enough to measure it.
+    false_accept, false_reject : list of float
+        The ROC and DET curves.
+    """
+
+    genuine: int
     impostor: int
     equal_error_rate: Estimate
-    # By false-accept rate, as far as there are impostors enough to measure it.
     true_accept_at: dict[str, Estimate]
-    false_accept: list[float]  # the ROC and DET curves
+    false_accept: list[float]
     false_reject: list[float]
 
 

@@ -15,7 +15,13 @@ SPACING = 2.0  # mm: the paper keeps a quarter of the points
 
 @dataclass(frozen=True)
 class IcpBaseline(PairwiseExpert):
-    """The error that is left after registering the probe's central face to the enrolled one."""
+    """The error that is left after registering the probe's central face to the enrolled one.
+
+    Parameters
+    ----------
+    weight : float
+        In fusion.
+    """
 
     weight: float = 1.0
 

@@ -20,22 +20,71 @@ class PairwiseExpert(ABC):
 
     @property
     @abstractmethod
-    def weights(self) -> Mapping[str, float]: ...
+    def weights(self) -> Mapping[str, float]:
+        """The name of each distance that it gives, with its weight in the fusion."""
 
     @abstractmethod
     def describe(self, face: Face) -> Array | None:
-        """All that is kept of a face, as one array of any length; or None to sit it out."""
+        """Make all that is kept of a face.
+
+        Parameters
+        ----------
+        face : Face
+
+        Returns
+        -------
+        array or None
+            Of any length. None sits the face out.
+        """
 
     @abstractmethod
     def prepare(self, description: Array) -> Any:
-        """What is built once for a face, however many it is compared with."""
+        """Build what a face needs once, however many it is compared with.
+
+        Parameters
+        ----------
+        description : array
+            From `describe`.
+
+        Returns
+        -------
+        object
+            Whatever `compare` takes.
+        """
 
     @abstractmethod
     def compare(self, probe: Any, enrolled: Sequence[Any], learned: Learned) -> Array:
-        """(enrolled, distances and then qualities); NaN where the pair gives no evidence."""
+        """Compare one face with several.
+
+        Parameters
+        ----------
+        probe : object
+            From `prepare`.
+        enrolled : list
+            Likewise.
+        learned : dict of arrays
+            From `fit`.
+
+        Returns
+        -------
+        (enrolled, columns) array
+            The distances and then the qualities; NaN where the pair gives no evidence.
+        """
 
     def fit(self, read: Callable[[int], Array | None], labels: Array) -> Learned:
-        """What `compare` should know, from the description `read(i)` of each labelled scan."""
+        """Learn what `compare` should know. By default, nothing.
+
+        Parameters
+        ----------
+        read : callable
+            From a training scan's number to its description.
+        labels : int array
+            Whose each scan is.
+
+        Returns
+        -------
+        dict of arrays
+        """
         return {}
 
     @property

@@ -11,11 +11,22 @@ from face3dx.features.base import GridStep
 
 
 class Gabor(GridStep):
-    """Magnitudes at about `points` places in the ellipse that fills the image.
+    """The magnitudes of Gabor filters, at places in the ellipse that fills the image.
 
-    The wavelengths rise by half octaves from `shortest`, a fraction of the image's width, and
-    the Gaussian's deviation is `envelope` wavelengths. With a `floor`, each place's magnitudes
-    are divided by their joint length plus that floor, which removes the local contrast.
+    Parameters
+    ----------
+    frequencies : int
+        How many wavelengths there are. They rise by half octaves.
+    orientations : int
+    points : int
+        About how many places there are.
+    shortest : float
+        The first wavelength, as a fraction of the image's width.
+    envelope : float
+        The Gaussian's deviation, in wavelengths.
+    floor : float, optional
+        With it, each place's magnitudes are divided by their joint length plus this floor, which
+        removes the local contrast.
     """
 
     def __init__(

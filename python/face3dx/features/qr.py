@@ -11,8 +11,13 @@ class QRNormalizer(LinearStep):
     """Maps f to f R⁻¹, where F = QR, so that strong coefficients stop drowning out the rest.
 
     With one scan a person, F holds the centred features. With several, it holds their
-    differences from each person's mean. R is singular unless F has many more rows than
-    columns, so each column gets a ridge: `ridge` times its energy, times columns over rows.
+    differences from each person's mean.
+
+    Parameters
+    ----------
+    ridge : float
+        R is singular unless F has many more rows than columns, so each column gets a ridge: this
+        times its energy, times columns over rows.
     """
 
     def __init__(self, ridge: float = 0.2) -> None:

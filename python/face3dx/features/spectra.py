@@ -18,6 +18,11 @@ class LowDFT(GridStep):
     """The real parts of the lowest k × k (× k) coefficients, then the imaginary parts.
 
     The constant term has no imaginary part, which leaves 2k² − 1 (or 2k³ − 1) values.
+
+    Parameters
+    ----------
+    k : int
+        Frequencies along each axis.
     """
 
     def __init__(self, k: int = 5) -> None:
@@ -34,7 +39,13 @@ class LowDFT(GridStep):
 
 
 class LowDCT(GridStep):
-    """The lowest k × k coefficients of the orthonormal DCT-II."""
+    """The lowest k × k coefficients of the orthonormal DCT-II.
+
+    Parameters
+    ----------
+    k : int
+        Frequencies along each axis.
+    """
 
     def __init__(self, k: int = 7) -> None:
         self.k = k
@@ -51,8 +62,14 @@ class LowDCT(GridStep):
 class PatchDCT(GridStep):
     """The lowest k × k DCT coefficients of each patch, where the patches overlap by half.
 
-    The patches are the cells of a grid of `rows` × `columns`, each joined to its neighbours below
-    and to the right. A patch's mean is left out, since a slight turn of the head changes it most.
+    A patch's mean is left out, since a slight turn of the head changes it most.
+
+    Parameters
+    ----------
+    k : int
+        Frequencies along each axis.
+    rows, columns : int
+        Of a grid. A patch is one of its cells, joined to its neighbours below and to the right.
     """
 
     def __init__(self, k: int = 3, rows: int = 6, columns: int = 5) -> None:

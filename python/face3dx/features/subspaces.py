@@ -39,6 +39,14 @@ class _Components:
 
 
 class PCA(LinearStep):
+    """The leading principal components.
+
+    Parameters
+    ----------
+    n_components : int
+        Lowered to what the training scans support.
+    """
+
     def __init__(self, n_components: int = 80) -> None:
         self.n_components = n_components
 
@@ -50,6 +58,13 @@ class LDA(LinearStep):
     """Fisher's discriminants, with the scatter within people shrunk towards a sphere.
 
     With one scan a person there is no such scatter, and it gives the principal components.
+
+    Parameters
+    ----------
+    n_components : int, optional
+        By default 160. It is lowered to what the training scans support.
+    shrinkage : float
+        From 0 to 1: how far the scatter is shrunk.
     """
 
     def __init__(self, n_components: int | None = None, shrinkage: float = 0.2) -> None:
@@ -76,7 +91,15 @@ class LDA(LinearStep):
 
 
 class ICA(LinearStep):
-    """Architecture 2 (2008, section V-B): FastICA on the leading principal components."""
+    """Architecture 2 (2008, section V-B): FastICA on the leading principal components.
+
+    Parameters
+    ----------
+    n_components : int
+        Lowered to what the training scans support.
+    random_state : int
+        Seeds the start.
+    """
 
     def __init__(self, n_components: int = 90, random_state: int = 0) -> None:
         self.n_components = n_components
@@ -107,6 +130,15 @@ class NMF(PCA):
     """Non-negative factors of the shifted principal components (2008, section V-C).
 
     Probes get the training shift, are clipped at 0, and are coded against the fixed basis.
+
+    Parameters
+    ----------
+    n_components : int
+        Lowered to what the training scans support.
+    iterations : int
+        Of the multiplicative updates.
+    random_state : int
+        Seeds the start.
     """
 
     def __init__(

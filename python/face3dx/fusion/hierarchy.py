@@ -21,11 +21,29 @@ def hierarchical(
     fusion: Fusion = CUBIC_RANK_SUM,
     n_jobs: int | None = -1,
 ) -> Array:
-    """(probes, classes) distances from a first matcher and an LDA that is fitted for each probe.
+    """Rank by a first matcher, and then again by an LDA that is fitted for each probe.
 
-    `first` is the first matcher's (probes, gallery) distances. The classes of its nearest
-    `instances` form the shortlist, on whose `gallery` vectors the LDA is fitted; the two
-    rankings are then fused. The vectors should be short, such as principal components.
+    Parameters
+    ----------
+    first : (probes, gallery) array
+        The first matcher's distances.
+    probes, gallery : arrays
+        A vector for each scan, for the LDA. They should be short, such as principal components.
+    labels : array
+        The class of each gallery scan.
+    instances : int
+        The classes of so many nearest scans form the shortlist, on which the LDA is fitted.
+    n_components : int
+        Of the LDA.
+    fusion : Fusion
+        Of the two rankings.
+    n_jobs : int
+        Threads; -1 is every core.
+
+    Returns
+    -------
+    (probes, classes) array
+        Distances. Classes off the shortlist come last, in the first matcher's order.
     """
     from face3dx.features import LDA  # and so scikit-learn, which no other rule needs
 

@@ -12,16 +12,36 @@ TRAINING_WEIGHT = 4  # in gallery scans; it matters only in very small galleries
 
 @dataclass(frozen=True)
 class ScoreRange:
-    """What one matcher's distances were like between training scans."""
+    """What one matcher's distances were like between training scans.
+
+    Attributes
+    ----------
+    low, high : float
+        The least and the greatest.
+    mean, deviation : float
+        Of those between different people.
+    """
 
     low: float = 0.0
     high: float = 1.0
-    mean: float = 0.0  # between different people
+    mean: float = 0.0
     deviation: float = 1.0
 
     @classmethod
     def of(cls, distances: Array, labels: Array) -> ScoreRange:
-        """From all pairs of training scans. Without two scans of anyone, the range starts at 0."""
+        """Measure it. Without two scans of anyone, the range starts at 0.
+
+        Parameters
+        ----------
+        distances : (scans, scans) array
+            Between all pairs of training scans.
+        labels : array
+            Whose each scan is.
+
+        Returns
+        -------
+        ScoreRange
+        """
         known = np.isfinite(distances) & ~np.eye(len(labels), dtype=bool)
         same = labels[:, None] == labels
         everything, strangers = distances[known], distances[known & ~same].astype(np.float64)
@@ -35,7 +55,18 @@ class ScoreRange:
 
 
 def min_max(distances: Array, training: ScoreRange) -> Array:
-    """0 and 1 at the ends of the training range. A probe's distances may fall outside it."""
+    """Scale one matcher's distances so that its training range runs from 0 to 1.
+
+    Parameters
+    ----------
+    distances : array
+    training : ScoreRange
+
+    Returns
+    -------
+    array
+        A probe's distances may fall outside that range.
+    """
     return (distances - training.low) / (training.high - training.low)
 
 
@@ -43,6 +74,16 @@ def z_score(distances: Array, training: ScoreRange | None = None) -> Array:
     """In deviations from each probe's mean distance to the gallery, nearly all of it strangers.
 
     A noisy probe is far from everyone; this takes that out. It looks at no other probe.
+
+    Parameters
+    ----------
+    distances : (..., gallery) array
+    training : ScoreRange, optional
+        Steadies the mean and the deviation in a very small gallery.
+
+    Returns
+    -------
+    array
     """
     known = np.isfinite(distances)
     prior, weight = (training, TRAINING_WEIGHT) if training else (ScoreRange(), 1e-30)

@@ -44,7 +44,14 @@ def earned(distances: Array, rank_points: Array) -> Array:
 def confidence(distances: Array) -> Array:
     """Eq. 2 of 2008: the margin of the best class over the second, relative to the median.
 
-    It is 0 where the median is the best distance, or there is no second class.
+    Parameters
+    ----------
+    distances : (..., classes) array
+
+    Returns
+    -------
+    (...) array
+        0 where the median is the best distance, or there is no second class.
     """
     ordered = np.sort(np.where(np.isfinite(distances), distances, np.nan), axis=-1)
     margin, span = ordered[..., :2][..., -1] - ordered[..., 0], median_of(ordered) - ordered[..., 0]

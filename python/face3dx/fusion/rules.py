@@ -52,7 +52,22 @@ class Fusion:
         labels: ArrayLike | None = None,
         weights: ArrayLike | None = None,
     ) -> Array:
-        """`labels` give each gallery scan's class; without them, each column is a class."""
+        """Fuse.
+
+        Parameters
+        ----------
+        distances : (experts, probes, gallery) array
+            On one scale, as `min_max` or `z_score` gives them.
+        labels : array, optional
+            The class of each gallery scan. Without them, each column is a class.
+        weights : array, optional
+            Of each expert. In the rules that do not add, only a weight of 0 matters.
+
+        Returns
+        -------
+        (probes, classes) array
+            Lower is more alike. The classes are in the sorted order of their labels.
+        """
         return self.pool(self.opinions(distances, labels), weights)
 
     def opinions(self, distances: ArrayLike, labels: ArrayLike | None = None) -> Array:

@@ -23,20 +23,50 @@ MOST_COVERED = 0.12
 
 @dataclass(frozen=True)
 class EnrolledScan:
-    id: int  # not used again after a removal
+    """A scan in a gallery, as `Gallery.scans` lists it.
+
+    Attributes
+    ----------
+    id : int
+        Not used again after a removal.
+    subject : str
+    source : str or None
+        The name of its file.
+    enrolled : str
+        The time, in ISO 8601.
+    color : bool
+        Whether it has any.
+    quality : Quality
+    refused : str or None
+        Why a rebuild found that it must match nobody.
+    """
+
+    id: int
     subject: str
-    source: str | None  # the name of its file
-    enrolled: str  # the time, in ISO 8601
+    source: str | None
+    enrolled: str
     color: bool
     quality: Quality
-    refused: str | None = None  # why a rebuild found that it must match nobody
+    refused: str | None = None
 
 
 @dataclass(frozen=True)
 class Enrolment:
+    """What `Gallery.enroll` did.
+
+    Attributes
+    ----------
+    subject : str
+    scan : int
+        Its id in the gallery.
+    added : bool
+        False if the subject had this scan already.
+    warnings : list of str
+    """
+
     subject: str
     scan: int
-    added: bool  # False if the subject had this scan already
+    added: bool
     warnings: list[str]
 
 

@@ -25,11 +25,26 @@ from face3dx.threads import thread_count
 
 @dataclass(frozen=True, eq=False)
 class IcpResult:
-    transform: Array  # 4×4, from the source to the target
-    rmse: float  # between paired points at `transform`; infinity if there are none
-    inlier_fraction: float  # the share of source points with a partner within max_distance
+    """Where `icp` ended.
+
+    Attributes
+    ----------
+    transform : (4, 4) array
+        From the source to the target.
+    rmse : float
+        Between paired points at `transform`; infinity if there are none.
+    inlier_fraction : float
+        The share of source points with a partner within `max_distance`.
+    iterations : int
+    converged : bool
+        The pose stopped moving, which it also does in a wrong local minimum.
+    """
+
+    transform: Array
+    rmse: float
+    inlier_fraction: float
     iterations: int
-    converged: bool  # the pose stopped moving, which a wrong local minimum also does
+    converged: bool
 
 
 def icp(

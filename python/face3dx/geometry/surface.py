@@ -13,26 +13,43 @@ from face3dx.threads import thread_count
 
 @dataclass(frozen=True, eq=False)
 class Patches:
-    """The surface around n centres. A ball with outward normals has k1 = k2 = 1 / radius."""
+    """The surface around n centres. A ball with outward normals has k1 = k2 = 1 / radius.
 
-    points: Array  # (n, 3): the centres, moved onto the fitted surface
-    normals: Array  # (n, 3)
-    direction1: Array  # (n, 3), of k1; either sign
-    direction2: Array  # (n, 3), of k2; either sign
-    k1: Array  # (n,), never below k2
+    Attributes
+    ----------
+    points : (n, 3) array
+        The centres, moved onto the fitted surface.
+    normals : (n, 3) array
+    direction1, direction2 : (n, 3) arrays
+        The principal directions, with either sign.
+    k1, k2 : (n,) arrays
+        The principal curvatures; k1 is never below k2.
+    roughness : (n,) array
+        The root mean square distance of the neighbours from the patch.
+    neighbours : (n,) array
+        How many there were.
+    """
+
+    points: Array
+    normals: Array
+    direction1: Array
+    direction2: Array
+    k1: Array
     k2: Array
-    roughness: Array  # (n,): the root mean square distance of the neighbours from the patch
-    neighbours: Array  # (n,): how many there were
+    roughness: Array
+    neighbours: Array
 
     def where(self, keep: Array) -> Patches:
         return Patches(*(values[keep] for values in vars(self).values()))
 
     @property
     def mean(self) -> Array:
+        """The mean curvature."""
         return (self.k1 + self.k2) / 2
 
     @property
     def gaussian(self) -> Array:
+        """The Gaussian curvature."""
         return self.k1 * self.k2
 
     @property

@@ -27,6 +27,8 @@ MOST_FRAMES, FRAMES_AT_ONCE = 1000, 16
 
 
 class Decision(StrEnum):
+    """ "match", "no match" or "undecided". It is a string that is true only for a match."""
+
     MATCH = "match"
     NO_MATCH = "no match"
     UNDECIDED = "undecided"
@@ -37,26 +39,62 @@ class Decision(StrEnum):
 
 @dataclass(frozen=True)
 class Candidate:
+    """An enrolled person whom a probe might be.
+
+    Attributes
+    ----------
+    subject : str
+    score : float or None
+        None if the scans share too little surface, or were not compared in full.
+    scan : int
+        The id of the subject's scan that is most like the probe.
+    """
+
     subject: str
-    score: float | None  # None if the scans share too little surface, or were not compared in full
-    scan: int  # the subject's scan that is most like the probe
+    score: float | None
+    scan: int
 
 
 @dataclass(frozen=True, repr=False)
 class Result(Displayed):
-    """True only for a match. One stranger in 10 to the power of a score is expected to reach it."""
+    """The answer of `compare`, `identify` and `verify`. It is true only for a match.
+
+    Attributes
+    ----------
+    decision : Decision
+    subject : str or None
+        None unless it is a match with an enrolled subject.
+    score : float or None
+        Of the first candidate. One stranger in 10 to this power is expected to reach it.
+    threshold : float or None
+        The score that a match needs; None if the rate is below `lowest_rate`.
+    false_match_rate : float
+        That was asked for.
+    lowest_rate : float
+        The lowest that the data support.
+    reason : str
+        For being undecided, vetoed or without a score, and what would settle it.
+    candidates : list of Candidate
+        The best first.
+    experts : list of str
+        Those that compared the probe with the first candidate.
+    faces : int
+        In view in the probe; of several frames, in the one with the most.
+    position : list of float or None
+        Of the face that was judged, in that scan's frame and unit.
+    """
 
     decision: Decision
-    subject: str | None  # None unless it is a match with an enrolled subject
-    score: float | None  # of the first candidate
-    threshold: float | None  # the score that a match needs; None if the rate is not supported
+    subject: str | None
+    score: float | None
+    threshold: float | None
     false_match_rate: float
-    lowest_rate: float  # that the data support
-    reason: str = ""  # for being undecided, vetoed or without a score, and what would settle it
-    candidates: list[Candidate] = field(default_factory=list)  # the best first
-    experts: list[str] = field(default_factory=list)  # that compared it with the first candidate
-    faces: int = 1  # in view in the probe; of several frames, in the one with the most
-    position: list[float] | None = None  # of the one that was judged, in that scan's frame and unit
+    lowest_rate: float
+    reason: str = ""
+    candidates: list[Candidate] = field(default_factory=list)
+    experts: list[str] = field(default_factory=list)
+    faces: int = 1
+    position: list[float] | None = None
 
     def __bool__(self) -> bool:
         return bool(self.decision)

@@ -20,14 +20,28 @@ T_NORM_COHORT = 24  # of the cohort's scans, that every probe is compared with i
 
 @dataclass(frozen=True, eq=False)
 class Matches:
-    """A row for each probe. NaN is a pair that was not compared, and infinity a failed probe."""
+    """A row for each probe. NaN is a pair that was not compared, and infinity a failed probe.
 
-    fused: Array  # distances to each subject, which rank them
-    by_scan: Array  # the same for each scan
-    joint: Array  # calibrated scores, for each subject
-    shape: Array  # the same by shape alone, for the veto
-    experts: Mapping[str, Array]  # each one's distances to the scans
-    measures: Mapping[str, Array] = field(default_factory=dict)  # also qualities, and the cohort
+    Attributes
+    ----------
+    fused : (probes, subjects) array
+        The distances that rank them.
+    by_scan : (probes, scans) array
+        The same for each enrolled scan.
+    joint, shape : (probes, subjects) arrays
+        Calibrated scores: by all experts, and by shape alone for the veto.
+    experts : dict of (probes, scans) arrays
+        Each one's distances.
+    measures : dict of arrays
+        Those, with the pairs' qualities and the distances to the cohort.
+    """
+
+    fused: Array
+    by_scan: Array
+    joint: Array
+    shape: Array
+    experts: Mapping[str, Array]
+    measures: Mapping[str, Array] = field(default_factory=dict)
 
     @property
     def scores(self) -> Array:

@@ -21,18 +21,38 @@ MOST_CALIBRATED = 80  # people, whose pairs support a rate of 0.1%
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """What was learned from training scans. `train` makes one, and `load_model` reads one."""
+    """What was learned from training scans. `train` makes one, and `load_model` reads one.
+
+    Attributes
+    ----------
+    preset : Preset
+    average : AverageFace
+        What faces are aligned to.
+    fitted : dict
+        The feature steps, by expert. One with nothing to learn from, as without colour, is absent.
+    ranges : dict
+        The `ScoreRange` of each expert.
+    learned : dict
+        What each pairwise expert learned.
+    subjects : list of str
+        Whom it learned from, so that an evaluation can warn of an overlap.
+    notes : list of str
+        Where training had to depart from the preset.
+    calibration : Calibration or None
+        Turns distances into scores.
+    sensors : (2, 2) array or None
+        The least and the most noise and spacing that the calibration holds for.
+    """
 
     preset: Preset
     average: AverageFace
-    # By expert. One that had nothing to learn from, as without colour, is absent.
     fitted: Mapping[str, list[Any]] = field(default_factory=dict)
     ranges: Mapping[str, ScoreRange] = field(default_factory=dict)
-    learned: Mapping[str, Learned] = field(default_factory=dict)  # by pairwise expert
-    subjects: Sequence[str] = ()  # whom it learned from, so that an evaluation can tell
-    notes: Sequence[str] = ()  # where training had to depart from the preset
+    learned: Mapping[str, Learned] = field(default_factory=dict)
+    subjects: Sequence[str] = ()
+    notes: Sequence[str] = ()
     calibration: Calibration | None = None
-    sensors: Array | None = None  # the least and the most noise and spacing that it holds for
+    sensors: Array | None = None
 
     @classmethod
     def blank(cls, preset: Preset = DEFAULT) -> Model:

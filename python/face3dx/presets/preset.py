@@ -73,9 +73,28 @@ class Preset:
         return self.fusion if isinstance(self.fusion, Calibration) else Calibration()
 
     def with_experts(self, *experts: Expert | PairwiseExpert) -> Preset:
-        """A copy with these experts added."""
+        """Make a copy with more experts.
+
+        Parameters
+        ----------
+        *experts : Expert or PairwiseExpert
+
+        Returns
+        -------
+        Preset
+        """
         return replace(self, experts=(*self.experts, *experts))
 
     def without(self, *names: str) -> Preset:
-        """A copy with none of the experts that have these names."""
+        """Make a copy with fewer experts.
+
+        Parameters
+        ----------
+        *names : str
+            Of those to leave out.
+
+        Returns
+        -------
+        Preset
+        """
         return replace(self, experts=[e for e in self.experts if e.name not in names])

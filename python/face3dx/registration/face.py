@@ -31,25 +31,55 @@ def once_per_face[Result](compute: Callable[[Face], Result]) -> Callable[[Face],
 
 @dataclass(frozen=True, eq=False)
 class Face:
-    """In float32 millimetres: +x is the viewer's right, +y is up and +z is out of the face.
+    """A face that was found in a scan and aligned, as `register` and `find_faces` give it.
 
+    It is in float32 millimetres: +x is the viewer's right, +y is up and +z is out of the face.
     Its properties are computed when they are first used.
+
+    Attributes
+    ----------
+    surface : (m, 3) array
+        The scan's own points on the outer skin around the face.
+    surface_colors : (m, 3) uint8 array or None
+        Black where there is no colour.
+    noise, spacing : float
+        Of the scan's points.
+    given_landmarks : dict
+        Those that came with the scan, in the frame of the face.
+    face_from_scan : (4, 4) array
+        The transform, including the change of unit.
+    average : AverageFace
+        What it is aligned to. `average.points` says where on a face each of `points` is.
+    name : str or None
+        The path of the scan's file.
+    digest : bytes
+        A hash of the scan, which tells it from any other.
+    occluders : (k, 3) array
+        The points that were taken for something other than skin.
+    covered : float
+        The share of the eyes, nose and mouth that they hide.
+    size : float
+        Not 1 if the head cannot be life size, and was divided by this.
+    photo : Photo or None
+        The scan's colour image, if that is finer than its depth.
+    faces : int
+        How many were in view in the scan, with this one.
     """
 
-    surface: Array  # (m, 3): the scan's points on the outer skin around the face
-    surface_colors: Array | None  # (m, 3) bytes; black where there is none
-    noise: float  # of the scan, in mm
-    spacing: float  # between its points, in mm
-    given_landmarks: dict[str, Array]  # those that came with the scan, in the frame of the face
-    face_from_scan: Array  # 4×4, including the change of unit
+    surface: Array
+    surface_colors: Array | None
+    noise: float
+    spacing: float
+    given_landmarks: dict[str, Array]
+    face_from_scan: Array
     average: AverageFace
-    name: str | None = None  # the path of the scan's file
-    digest: bytes = bytes(16)  # of the scan, which tells it from any other
-    occluders: Array = field(default_factory=lambda: np.empty((0, 3), np.float32))  # not skin
-    covered: float = 0.0  # the share of the eyes, nose and mouth that they hide
-    size: float = 1.0  # not 1 if the head cannot be life size, and was divided by this
+    name: str | None = None
+    digest: bytes = bytes(16)
+    occluders: Array = field(default_factory=lambda: np.empty((0, 3), np.float32))
+    covered: float = 0.0
+    size: float = 1.0
     photo: Photo | None = None
-    faces: int = 1  # in view in the scan, with this one
+    faces: int = 1
     computed: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -100,6 +130,7 @@ class Face:
 
     @property
     def quality(self) -> Quality:
+        """How the face was seen, and how well."""
         x, y, z = self.line_of_sight
         angles = np.degrees([np.arctan2(x, z), np.arcsin(y)]).tolist()
         yaw, pitch = angles if self.line_of_sight.any() else (None, None)

@@ -14,14 +14,32 @@ DENSITY_REACH, ON_FACE = 14.0, 8.0  # mm
 
 @dataclass(frozen=True)
 class Quality:
-    coverage: float  # the share of the face that was seen
-    fit: float  # mm from the average face, as a root mean square over what was seen
-    noise: float  # mm
-    # Degrees by which the sensor was to the subject's left, and above. None unless it is one view.
+    """How a face was seen, and how well.
+
+    Attributes
+    ----------
+    coverage : float
+        The share of the face that was seen.
+    fit : float
+        Millimetres from the average face, as a root mean square over what was seen.
+    noise : float
+        In millimetres.
+    yaw, pitch : float or None
+        Degrees by which the sensor was to the subject's left, and above. None unless the scan is a
+        single view.
+    covered : float
+        The share of the eyes, nose and mouth that something hides.
+    size : float
+        As a multiple of life size; exactly 1 for any that a real head can have.
+    """
+
+    coverage: float
+    fit: float
+    noise: float
     yaw: float | None
     pitch: float | None
-    covered: float = 0.0  # the share of the eyes, nose and mouth that something hides
-    size: float = 1.0  # as a multiple of life size; exactly 1 for any that a real head can have
+    covered: float = 0.0
+    size: float = 1.0
 
     def __str__(self) -> str:
         view = "" if self.yaw is None else f", from yaw {self.yaw:.0f}° and pitch {self.pitch:.0f}°"

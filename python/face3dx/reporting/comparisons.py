@@ -12,17 +12,52 @@ from face3dx.scans.tables import as_key
 
 
 def plot_experts(result: Evaluation, ax: Axes | None = None) -> Axes:
-    """Each expert alone, the best first, under their fusion."""
+    """Draw the rank-1 of each expert alone, the best first, under that of their fusion.
+
+    Parameters
+    ----------
+    result : Evaluation
+    ax : matplotlib Axes, optional
+        By default, the current ones.
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     return _against_fused(result, result.experts, ax)
 
 
 def plot_rules(result: Evaluation, ax: Axes | None = None) -> Axes:
-    """The same experts under other rules and with equal weights, under the preset's own fusion."""
+    """Draw the rank-1 of other rules with equal weights, under that of the preset's own fusion.
+
+    Parameters
+    ----------
+    result : Evaluation
+    ax : matplotlib Axes, optional
+        By default, the current ones.
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     return _against_fused(result, result.rules, ax)
 
 
 def plot_condition(result: Evaluation, column: str, ax: Axes | None = None) -> Axes:
-    """For each value of a manifest's column, with its count of probes and its 95% interval."""
+    """Draw rank-1 for each value of a column, with its count of probes and its 95% interval.
+
+    Parameters
+    ----------
+    result : Evaluation
+    column : str
+        Of the manifest: a key of `result.conditions`.
+    ax : matplotlib Axes, optional
+        By default, the current ones.
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     groups = result.conditions[as_choice(as_key(column), "the column", result.conditions)]
     rates, low, high = np.array([list(vars(group.rank1).values()) for group in groups.values()]).T
     names = [f"{literal(name) or '(empty)'} ({group.probes})" for name, group in groups.items()]

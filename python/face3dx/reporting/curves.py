@@ -19,7 +19,20 @@ BINS = 50
 
 
 def plot_cmc(result: Evaluation, ax: Axes | None = None, **style: Any) -> Axes:
-    """The share of probes whose subject is among the first k. `style` is that of `Axes.plot`."""
+    """Draw the share of probes whose subject is among the first k.
+
+    Parameters
+    ----------
+    result : Evaluation
+    ax : matplotlib Axes, optional
+        By default, the current ones.
+    **style
+        As for `Axes.plot`.
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     ax = chart(ax, "Rank", "Probes identified (%)")
     rates = 100 * np.array(result.cmc)
     style = {"marker": "." if len(rates) <= 40 else "", "clip_on": False} | style
@@ -30,7 +43,20 @@ def plot_cmc(result: Evaluation, ax: Axes | None = None, **style: Any) -> Axes:
 
 
 def plot_det(result: Evaluation, ax: Axes | None = None, **style: Any) -> Axes:
-    """False rejects against false accepts, on normal-deviate axes. A dot marks equal error."""
+    """Draw false rejects against false accepts, on normal-deviate axes. A dot marks equal error.
+
+    Parameters
+    ----------
+    result : Evaluation
+    ax : matplotlib Axes, optional
+        By default, the current ones.
+    **style
+        As for `Axes.plot`.
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     genuine, impostor = _distances(result)
     roc = Roc.of(genuine, impostor)
     ax = chart(ax, "False accepts (%)", "False rejects (%)")
@@ -53,7 +79,18 @@ def plot_det(result: Evaluation, ax: Axes | None = None, **style: Any) -> Axes:
 
 
 def plot_distributions(result: Evaluation, ax: Axes | None = None) -> Axes:
-    """The fused scores of genuine and impostor pairs. Higher is more alike."""
+    """Draw the fused scores of genuine and impostor pairs. Higher is more alike.
+
+    Parameters
+    ----------
+    result : Evaluation
+    ax : matplotlib Axes, optional
+        By default, the current ones.
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     genuine, impostor = (-distances[np.isfinite(distances)] for distances in _distances(result))
     edges = np.histogram_bin_edges(np.r_[genuine, impostor], BINS)
     ax = chart(ax, "Fused score", "Pairs of that kind (%)")

@@ -12,7 +12,18 @@ MARKERS = "os^DvPX*"
 
 
 def plot_diversity(result: Evaluation | Selection, ax: Axes | None = None) -> Axes:
-    """Experts that miss the same probes lie close. Each cluster has its colour and its marker."""
+    """Draw experts that miss the same probes close together. Each cluster has its own marker.
+
+    Parameters
+    ----------
+    result : Evaluation, or a value of `Study.selection`
+    ax : matplotlib Axes, optional
+        By default, the current ones.
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     selection, ax = _selection(result), axes_or_current(ax)
     places, clusters = np.array(selection["diversity_map"]), selection["clusters"]
     places -= (places.min(axis=0) + places.max(axis=0)) / 2
@@ -35,7 +46,18 @@ def plot_diversity(result: Evaluation | Selection, ax: Axes | None = None) -> Ax
 
 
 def plot_best_n(result: Evaluation | Selection, ax: Axes | None = None) -> Axes:
-    """Rank-1 as the experts join the fusion, from the best alone to the weakest."""
+    """Draw rank-1 as the experts join the fusion, from the best alone to the weakest.
+
+    Parameters
+    ----------
+    result : Evaluation, or a value of `Study.selection`
+    ax : matplotlib Axes, optional
+        By default, the current ones.
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     selection = _selection(result)
     ax = chart(ax, ylabel=f"Rank-1 (%) by {selection['best_n_rule']}")
     counts = range(1, len(selection["best_n"]) + 1)

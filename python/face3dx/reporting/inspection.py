@@ -35,7 +35,19 @@ class Map(NamedTuple):
 
 
 def inspection_figure(scan: Scan, face: Face | NoFaceError) -> Figure:
-    """Without a face: the scan from three sides, the best candidate, and why it failed."""
+    """Draw a scan, its landmarks and each representation, as `face3dx inspect` does.
+
+    Parameters
+    ----------
+    scan : Scan
+    face : Face or NoFaceError
+        What `register` gave or raised. With an error, it draws the scan from three sides, the best
+        candidate, and why that failed.
+
+    Returns
+    -------
+    matplotlib Figure
+    """
     figure = Figure(figsize=(14, 13 if isinstance(face, Face) else 8), layout="constrained")
     panels = list(figure.subplots(*(4, 4) if isinstance(face, Face) else (2, 3)).flat)
     for axes in panels:

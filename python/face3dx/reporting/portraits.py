@@ -24,7 +24,19 @@ GAP_COLORS = colormaps["RdBu_r"].with_extremes(bad=UNSEEN)
 
 
 def plot_face(face: Face, ax: Axes | None = None) -> Axes:
-    """From the front, lit from the upper left. What was filled in, and not seen, is faint."""
+    """Draw a face from the front, lit from the upper left. What was not seen is faint.
+
+    Parameters
+    ----------
+    face : Face
+        From `register`.
+    ax : matplotlib Axes, optional
+        By default, the current ones.
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     reach = max(LIGHT_REACH, 3 * face.average.settings.spacing)
     normals = fit_patches(
         KDTree(face.points), face.points, reach, face.average.normals, n_jobs=1
@@ -40,9 +52,20 @@ def plot_face(face: Face, ax: Axes | None = None) -> Axes:
 
 
 def plot_difference(first: Face, second: Face, ax: Axes | None = None) -> Axes:
-    """Red where the first face stands out from the second, and blue where it lies behind.
+    """Draw where one face stands out from another in red, and where it lies behind in blue.
 
-    Both are registered with one model. Grey is what one of the scans did not see.
+    The colours span ±5 mm. Grey is what one of the scans did not see.
+
+    Parameters
+    ----------
+    first, second : Face
+        Registered with one model.
+    ax : matplotlib Axes, optional
+        By default, the current ones.
+
+    Returns
+    -------
+    matplotlib Axes
     """
     gaps = np.ma.masked_invalid(gaps_between(first, second))
     colors = GAP_COLORS(0.5 + gaps / (2 * WIDEST_GAP))[:, :3]
@@ -50,7 +73,18 @@ def plot_difference(first: Face, second: Face, ax: Axes | None = None) -> Axes:
 
 
 def comparison_figure(first: Face, second: Face, title: str = "") -> Figure:
-    """Both faces, and where they differ, in millimetres."""
+    """Draw both faces and where they differ, in millimetres, as `compare --picture` does.
+
+    Parameters
+    ----------
+    first, second : Face
+        Registered with one model.
+    title : str
+
+    Returns
+    -------
+    matplotlib Figure
+    """
     figure = Figure(figsize=(11, 4.4), layout="constrained")
     *panels, both = figure.subplots(1, 3)
     for axes, face, letter in zip(panels, (first, second), "AB", strict=True):

@@ -15,12 +15,34 @@ BLEND = 40.0  # mm
 
 @once_per_face
 def depth_image(face: Face) -> Array:
-    """z in millimetres. Around the face, it is that of the average face."""
+    """The face from the front, as an image of its depth.
+
+    Parameters
+    ----------
+    face : Face
+        From `register`.
+
+    Returns
+    -------
+    (rows, columns) array
+        z in millimetres. Around the face, it is that of the average face.
+    """
     return _draw(face, face.points[:, 2], face.average.depth_image)
 
 
 def windowed_depth(face: Face) -> Array:
-    """The depth less the average face's, fading to 0 at the outline, where the cheeks fall away."""
+    """The depth less the average face's, fading to 0 at the outline, where the cheeks fall away.
+
+    Parameters
+    ----------
+    face : Face
+        From `register`.
+
+    Returns
+    -------
+    (rows, columns) array
+        In millimetres.
+    """
     return (depth_image(face) - face.average.depth_image) * _window(
         *face.average.settings.image_size
     )
@@ -38,6 +60,16 @@ def texture_image(face: Face) -> Array | None:
 
     Each half of the face has its own histogram, blended across the middle. Under even light
     that is the same as one for both; under light from a side, it is much less disturbed.
+
+    Parameters
+    ----------
+    face : Face
+        From `register`.
+
+    Returns
+    -------
+    (rows, columns) array or None
+        None without colour.
     """
     if face.colors is None:
         return None

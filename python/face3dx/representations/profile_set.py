@@ -14,6 +14,16 @@ def profiles(face: Face) -> Array:
     """Depths from a spline, along equally spaced profiles that are centred on the nose tip.
 
     The average face is symmetric, so the main axis of its nose is exactly vertical.
+
+    Parameters
+    ----------
+    face : Face
+        From `register`.
+
+    Returns
+    -------
+    (1557,) array
+        In millimetres, along seven profiles.
     """
     from scipy.ndimage import map_coordinates
 

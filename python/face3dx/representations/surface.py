@@ -8,31 +8,101 @@ from face3dx.registration import Face, once_per_face
 
 
 def point_cloud(face: Face) -> Array:
+    """The point of the face that corresponds to each point of the average face.
+
+    Parameters
+    ----------
+    face : Face
+        From `register`.
+
+    Returns
+    -------
+    (n, 3) array
+        In millimetres.
+    """
     return face.points
 
 
 @once_per_face
 def normals(face: Face) -> Array:
+    """The surface normal at each point.
+
+    Parameters
+    ----------
+    face : Face
+        From `register`.
+
+    Returns
+    -------
+    (n, 3) array
+        Unit vectors.
+    """
     fitted = _patches(face, face.average.settings.normal_reach).normals
     return unit_vectors(_spread(face, fitted))
 
 
 def shape_index(face: Face) -> Array:
+    """The kind of bend at each point, whatever its strength.
+
+    Parameters
+    ----------
+    face : Face
+        From `register`.
+
+    Returns
+    -------
+    (n,) array
+        0 on a cap, 0.5 on a saddle or a plane, and 1 in a cup.
+    """
     return _spread(face, _curvature(face).shape_index)
 
 
 def mean_curvature(face: Face) -> Array:
+    """The mean of the two principal curvatures at each point.
+
+    Parameters
+    ----------
+    face : Face
+        From `register`.
+
+    Returns
+    -------
+    (n,) array
+        In 1 / mm.
+    """
     return _spread(face, _curvature(face).mean)
 
 
 def gaussian_curvature(face: Face) -> Array:
+    """The product of the two principal curvatures at each point.
+
+    Parameters
+    ----------
+    face : Face
+        From `register`.
+
+    Returns
+    -------
+    (n,) array
+        In 1 / mm².
+    """
     return _spread(face, _curvature(face).gaussian)
 
 
 def principal_directions(face: Face) -> Array:
-    """(2n, 3): those of k1, then those of k2.
+    """The directions in which the surface bends most and least at each point.
 
     A direction has no sign, but LDA needs one: it gets that of the average face's direction.
+
+    Parameters
+    ----------
+    face : Face
+        From `register`.
+
+    Returns
+    -------
+    (2n, 3) array
+        Those of k1, then those of k2.
     """
     patches, nearest = _curvature(face), face.average.grid.lattice.nearest
     pair = np.array([patches.direction1, patches.direction2], np.float32)

@@ -15,6 +15,15 @@ def voxels(face: Face) -> Array:
     """The Manhattan distance, in cells, to the nearest cell with a point of the face in it.
 
     The axes are x, y and z, and the box is centred on the mean of the points.
+
+    Parameters
+    ----------
+    face : Face
+        From `register`.
+
+    Returns
+    -------
+    (64, 64, 64) array
     """
     centred = face.points - face.points.mean(axis=0, dtype=np.float64)
     cells = np.floor(CELLS * (centred / BOX + 0.5)).astype(int).clip(0, CELLS - 1)

@@ -18,14 +18,30 @@ from face3dx.scans.reading import LazyScans, ScanFile
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """One entry for each scan in every field. Index it like a NumPy array to take a part."""
+    """Labelled scans, as `load_dataset` lists them. Index it like a NumPy array to take a part.
+
+    Attributes
+    ----------
+    scans : sequence of Scan
+        Each is read when it is used.
+    subjects : array of str
+        Whose each scan is.
+    roles : array of str
+        "train", "gallery" or "probe".
+    paths : array of str
+        As the manifest gives them, or relative to the folder.
+    conditions : dict of arrays
+        The manifest's other columns, or what a database's file names say.
+    has_roles : bool
+        False if each subject's first scan was simply taken as the gallery.
+    """
 
     scans: LazyScans
     subjects: Array
-    roles: Array  # "train", "gallery" or "probe"
-    paths: Array  # as the manifest gives them, or relative to the folder
-    conditions: Mapping[str, Array]  # the manifest's other columns, or what a database's names say
-    has_roles: bool = True  # False if each subject's first scan was simply taken as the gallery
+    roles: Array
+    paths: Array
+    conditions: Mapping[str, Array]
+    has_roles: bool = True
 
     def __len__(self) -> int:
         return len(self.scans)
@@ -42,6 +58,16 @@ class Dataset:
         )
 
     def with_role(self, role: str) -> Dataset:
+        """Take the scans that have one role.
+
+        Parameters
+        ----------
+        role : "train", "gallery" or "probe"
+
+        Returns
+        -------
+        Dataset
+        """
         return self[self.roles == role]
 
     def for_training(self) -> Dataset:

@@ -10,7 +10,18 @@ from face3dx.selection.search import Subset
 
 
 def error_correlation(hits: Array) -> Array:
-    """ρ of eq. 3. For an expert that is always or never right, it is 1 with its like, else 0."""
+    """Measure how much each two experts err together: ρ of eq. 3.
+
+    Parameters
+    ----------
+    hits : (experts, probes) bool array
+        Whether each expert alone names each probe.
+
+    Returns
+    -------
+    (experts, experts) array
+        For an expert that is always or never right, it is 1 with its like, and else 0.
+    """
     right = np.asarray(hits, float)
     rates = right.mean(axis=1)
     spread = np.sqrt(np.outer(rates * (1 - rates), rates * (1 - rates)))
@@ -20,7 +31,17 @@ def error_correlation(hits: Array) -> Array:
 
 
 def diversity_map(hits: Array) -> Array:
-    """(experts, 2) places, by classical multidimensional scaling of 1 − ρ."""
+    """Place experts so that those that err together lie close: classical scaling of 1 − ρ.
+
+    Parameters
+    ----------
+    hits : (experts, probes) bool array
+        Whether each expert alone names each probe.
+
+    Returns
+    -------
+    (experts, 2) array
+    """
     centring = np.eye(len(hits)) - 1 / len(hits)
     energies, axes = np.linalg.eigh(-0.5 * centring @ _unlikeness(hits) ** 2 @ centring)
     places = (axes * np.sqrt(energies.clip(0)))[:, ::-1][:, :2]
@@ -28,9 +49,18 @@ def diversity_map(hits: Array) -> Array:
 
 
 def clusters(hits: Array, count: int | None = None) -> Array:
-    """Each expert's cluster, by average linkage of 1 − ρ.
+    """Group the experts that err together, by average linkage of 1 − ρ.
 
-    Without a `count`, it is the one with the best silhouette, from 3 to half of the experts.
+    Parameters
+    ----------
+    hits : (experts, probes) bool array
+        Whether each expert alone names each probe.
+    count : int, optional
+        Of clusters. By default, the one from 3 to half of the experts with the best silhouette.
+
+    Returns
+    -------
+    (experts,) int array
     """
     if len(hits) <= 3 and count is None:
         return np.arange(len(hits))
@@ -44,6 +74,19 @@ def clusters(hits: Array, count: int | None = None) -> Array:
 
 
 def best_of_clusters(hits: Array, count: int | None = None) -> Subset:
+    """Take the most accurate expert of each of the `clusters`.
+
+    Parameters
+    ----------
+    hits : (experts, probes) bool array
+        Whether each expert alone names each probe.
+    count : int, optional
+        Of clusters. By default, the one from 3 to half of the experts with the best silhouette.
+
+    Returns
+    -------
+    tuple of int
+    """
     groups, rates = clusters(hits, count), np.mean(hits, axis=1)
     return tuple(sorted(int(np.where(groups == g, rates, -1).argmax()) for g in np.unique(groups)))
 

@@ -9,9 +9,17 @@ from face3dx.fusion import Fusion, nearest_class
 
 
 class Ensemble:
-    """Normalised (experts, probes, gallery) `distances`, and each probe's true class.
+    """How well each subset of some experts does under one rule. Results are cached.
 
-    Classes are numbered from 0 in the order of their `labels`; a truth of −1 is never hit.
+    Parameters
+    ----------
+    distances : (experts, probes, gallery) array
+        On one scale.
+    truth : int array
+        Each probe's class, numbered from 0 in the sorted order of `labels`. −1 is never hit.
+    fusion : Fusion
+    labels : array, optional
+        The class of each gallery scan. Without them, each column is a class.
     """
 
     def __init__(
@@ -25,7 +33,17 @@ class Ensemble:
         return len(self._opinions)
 
     def hits(self, experts: Iterable[int] | None = None) -> Array:
-        """For each probe, whether these experts (by default, all) name it when fused."""
+        """Find the probes that some experts name when they are fused.
+
+        Parameters
+        ----------
+        experts : list of int, optional
+            Which to fuse. By default, all.
+
+        Returns
+        -------
+        (probes,) bool array
+        """
         chosen = frozenset(range(len(self)) if experts is None else experts)
         if chosen not in self._hits:
             fused = self._fusion.pool(self._opinions, np.isin(np.arange(len(self)), list(chosen)))
@@ -33,4 +51,15 @@ class Ensemble:
         return self._hits[chosen]
 
     def accuracy(self, experts: Iterable[int] | None = None) -> float:
+        """Measure the rank-1 of some experts when they are fused.
+
+        Parameters
+        ----------
+        experts : list of int, optional
+            Which to fuse. By default, all.
+
+        Returns
+        -------
+        float
+        """
         return float(self.hits(experts).mean())

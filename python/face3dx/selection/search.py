@@ -11,7 +11,17 @@ Subset = tuple[int, ...]
 def floating_backward_search(accuracy: Callable[[Subset], float], experts: int) -> Subset:
     """SFBS: drop experts while that does no harm, and take back any that then help.
 
-    `accuracy` should be measured on other people than those that the result is reported on.
+    Parameters
+    ----------
+    accuracy : callable
+        From a tuple of experts' numbers to their accuracy, as `Ensemble.accuracy` is. Measure it on
+        other people than those that the result is reported on.
+    experts : int
+        How many there are.
+
+    Returns
+    -------
+    tuple of int
     """
 
     def rate(subset: set[int]) -> float:
@@ -32,5 +42,17 @@ def floating_backward_search(accuracy: Callable[[Subset], float], experts: int) 
 
 
 def best_n(accuracies: ArrayLike, n: int) -> Subset:
-    """The `n` experts that are best alone."""
+    """Take the experts that are best alone.
+
+    Parameters
+    ----------
+    accuracies : array
+        Of each expert.
+    n : int
+        How many to take.
+
+    Returns
+    -------
+    tuple of int
+    """
     return tuple(sorted(np.argsort(-np.asarray(accuracies), kind="stable")[:n].tolist()))

@@ -36,6 +36,11 @@ class Watcher:
     """Follows the faces in one camera's frames, and names them. `Gallery.watch` makes one.
 
     It is for one thread at a time.
+
+    Parameters
+    ----------
+    identify : callable
+        From a `Face` to a `Result`.
     """
 
     def __init__(self, identify: Callable[[Face], Result]) -> None:

@@ -18,12 +18,23 @@ from face3dx.scans import Dataset
 
 @dataclass(frozen=True)
 class Cell:
-    """Our figure beside the paper's, which is from another database."""
+    """Our figure beside the paper's, which is from another database.
 
-    value: float | str | None  # None where it could not be measured
+    Attributes
+    ----------
+    value : float, str or None
+        None where it could not be measured.
+    published : float, str or None
+    deviation : float or None
+        Over folds.
+    is_rate : bool
+        Rates run from 0 to 1, and are shown in per cent.
+    """
+
+    value: float | str | None
     published: float | str | None = None
-    deviation: float | None = None  # over folds
-    is_rate: bool = False  # from 0 to 1, and shown in per cent
+    deviation: float | None = None
+    is_rate: bool = False
 
     @classmethod
     def rank1(cls, hits: Sequence[Array], published_per_cent: float | None = None) -> Cell:
@@ -43,7 +54,20 @@ class Cell:
 
 @dataclass(frozen=True, repr=False)
 class Table(Displayed):
-    name: str  # as the paper numbers it
+    """One table of a study. It shows itself at the prompt and in a notebook.
+
+    Attributes
+    ----------
+    name : str
+        As the paper numbers it.
+    title : str
+    columns : list of str
+    rows : dict
+        A list of `Cell` for each row's name.
+    note : str
+    """
+
+    name: str
     title: str
     columns: list[str]
     rows: dict[str, list[Cell]]
@@ -65,16 +89,33 @@ class Table(Displayed):
 
 @dataclass(frozen=True, repr=False)
 class Study(Displayed):
+    """What `study` found. It shows its tables at the prompt and in a notebook.
+
+    Attributes
+    ----------
+    paper : str
+    published_on : str
+        The database of the published figures.
+    tables : list of Table
+    skipped : list of str
+        What the data could not support, with the reason.
+    warnings, notes : list of str
+    failures : list of str
+        The scans that could not be used.
+    selection : dict
+        By protocol: error correlations, the diversity map, its clusters and the best-N curve.
+    trials, datasets : dict
+        By protocol: the distances, and the scans that they are between.
+    """
+
     paper: str
-    published_on: str  # the database of the published figures
+    published_on: str
     tables: list[Table] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)  # each with its reason
+    skipped: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)  # scans that could not be used
-    # By protocol: error correlations, the diversity map, its clusters and the best-N curve.
+    failures: list[str] = field(default_factory=list)
     selection: dict[str, Selection] = field(default_factory=dict)
-    # Also by protocol: the distances, and the scans that they are between.
     trials: dict[str, Sequence[Trial]] = field(default_factory=dict, compare=False)
     datasets: dict[str, Dataset] = field(default_factory=dict, compare=False)
 
@@ -84,7 +125,17 @@ class Study(Displayed):
         return {name: v for name, v in figures.items() if name not in ("trials", "datasets")}
 
     def evaluation(self, protocol: str | None = None) -> Evaluation:
-        """The paper's preset under one of the protocols in `trials`; by default, the last."""
+        """Sum up the paper's preset under one protocol, as `evaluate` would.
+
+        Parameters
+        ----------
+        protocol : str, optional
+            A key of `trials`. By default, the last.
+
+        Returns
+        -------
+        Evaluation
+        """
         name = as_choice(protocol or list(self.trials)[-1], "protocol", self.trials)
         return summarise(self.trials[name], self.datasets[name], name, (), self.warnings, [])
 

@@ -27,7 +27,18 @@ FEATURES = np.exp(-(((PICTURE.places - (0, -3)) / (55, 62)) ** 6).sum(axis=2)).a
 
 @once_per_face
 def picture(face: Face) -> Array | None:
-    """(150, 150, 3) RGB bytes, or None for a face with no texture or a burnt-out one."""
+    """The face as a photograph, which is what dlib's network sees.
+
+    Parameters
+    ----------
+    face : Face
+        From `register`.
+
+    Returns
+    -------
+    (150, 150, 3) uint8 array or None
+        None for a face with no texture, or a burnt-out one.
+    """
     if face.surface_colors is None or edges(face) is None or _is_clipped(face.surface_colors):
         return None
     sight = face.line_of_sight if face.line_of_sight.any() else np.array([0.0, 0, 1])

@@ -17,13 +17,33 @@ def relief(face: Face) -> Array:
     """An image of how far the surface stands above the typical face, in millimetres.
 
     It is the mean of both sides of the face, so it hardly changes when one of them is hidden.
+
+    Parameters
+    ----------
+    face : Face
+        From `register`.
+
+    Returns
+    -------
+    (rows, columns) array
     """
     above, weights = above_typical(surfels(face))
     return CHART.symmetric(above, weights * (np.abs(above) < FURTHEST_RELIEF))
 
 
 def heights(face: Face) -> Array:
-    """How far each sample of the chart stands above the typical face; 0 where it was not seen."""
+    """How far each sample of the chart stands above the typical face; 0 where it was not seen.
+
+    Parameters
+    ----------
+    face : Face
+        From `register`.
+
+    Returns
+    -------
+    (samples,) array
+        In millimetres.
+    """
     return above_typical(surfels(face))[0].take(SAMPLES)
 
 

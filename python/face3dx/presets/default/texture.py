@@ -41,7 +41,18 @@ def edges(face: Face) -> Array | None:
 
 
 def pooled_edges(face: Face) -> Array | None:
-    """The edges as local means over both sides of the face, so that a shift changes them little."""
+    """The edges as local means over both sides of the face, so that a shift changes them little.
+
+    Parameters
+    ----------
+    face : Face
+        From `register`.
+
+    Returns
+    -------
+    (planes, places) array or None
+        None without colour.
+    """
     if (planes := edges(face)) is None:
         return None
     sums, total = (CHART.blur(images, POOLING) for images in (planes[:-1] * planes[-1], planes[-1]))
