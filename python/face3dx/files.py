@@ -23,7 +23,7 @@ def checked_file(path: PathLike, most_bytes: int) -> Path:
     with reading(path):
         size = path.stat().st_size
         if not path.is_file():
-            raise InputError("not a file")
+            raise InputError("is a folder, not a file" if path.is_dir() else "not a file")
         if not size:
             raise InputError("the file is empty")
         if size > most_bytes:

@@ -52,12 +52,19 @@ def test_a_folder_is_read_lazily_in_natural_order(tmp_path, depth, color, caplog
         list(fx.read_frames(tmp_path))
 
 
-@pytest.mark.parametrize("distance", [20, 9000])
+@pytest.mark.parametrize("distance", [20, 60_000])
 def test_a_frame_of_a_stream_may_show_nothing_in_range(distance):
     depth, camera = np.full((48, 64), distance, np.uint16), (70, 70, 32, 24)
     assert fx.Scan.from_depth(depth, camera, time=0).points[0, 2] == distance
     with pytest.raises(fx.InputError, match="impossible size"):
         fx.Scan.from_depth(depth, camera)
+
+
+def test_a_far_wall_is_an_empty_hall_until_its_face_is_asked_for():
+    hall = fx.Scan.from_depth(np.full((48, 64), 9000, np.uint16), (70, 70, 32, 24))
+    assert fx.find_faces(hall) == []
+    with pytest.raises(fx.NoFaceError, match=r"9000 mm away.*depth-scale"):
+        fx.register(hall)
 
 
 def test_what_is_no_recording_is_named(tmp_path, monkeypatch):

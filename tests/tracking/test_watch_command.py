@@ -1,7 +1,11 @@
 import json
 
 import numpy as np
+import pytest
 from PIL import Image
+
+import face3dx as fx
+from face3dx.cli.watching import watch
 
 NAME = "[bold]Ada\N{LATIN SMALL LETTER E WITH ACUTE}"
 
@@ -26,9 +30,22 @@ def test_a_recording_is_enrolled_and_watched(face3dx, walk, tmp_path):
     ]
     assert events[0]["hint"] == "come closer" and events[1]["result"]["decision"] == "match"
     assert (events[2]["frame"], events[2]["time"]) == (15, 0.75)
+    assert events[2]["source"].endswith("15_depth.png")
 
     run = face3dx("watch", "door.db", "walk", "--json", "events.json", "--fps", 20)
     assert f"match: {NAME}" in run.stdout
     assert list(map(json.loads, (tmp_path / "events.json").read_text().splitlines())) == events
     run = face3dx("watch", "door.db", "absent.bag")
     assert run.returncode == 2 and "absent.bag" in run.stderr
+
+
+def test_the_events_before_a_recording_breaks_off_are_kept(gallery, walk, tmp_path, monkeypatch):
+    def cut_short(*_, **__):
+        yield from walk[-3:]
+        raise fx.InputError("is cut short")
+
+    monkeypatch.setattr(fx, "read_frames", cut_short)
+    with pytest.raises(fx.InputError, match="cut short"):
+        watch.__wrapped__({}, gallery.path, "walk.bag", json_file=str(tmp_path / "events.json"))
+    events = map(json.loads, (tmp_path / "events.json").read_text().splitlines())
+    assert [event["subject"] for event in events if event["event"] == "decided"] == ["ada"]

@@ -59,9 +59,10 @@ def test_hints(gallery, cast):
     frame = room([Head(cast["stranger"], DOOR)])
     depth = frame.depth.copy()
     depth[160:200, 150:250] = 600  # a card before the mouth
-    assert gallery.watch().update(fx.Scan.from_depth(depth, frame.intrinsics))[0].hint == (
-        "uncover your face"
-    )
+    covered, watcher = fx.Scan.from_depth(depth, frame.intrinsics), gallery.watch()
+    assert {watcher.update(covered, n / 10)[0].hint for n in range(33)} == {"uncover your face"}
+    hints = [watcher.update(frame, n / 30)[0].hint for n in range(99, 115)]
+    assert hints[-1] == "hold still"  # long before the next look was due
 
 
 @pytest.mark.parametrize("color", [True, False])

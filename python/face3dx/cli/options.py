@@ -1,7 +1,7 @@
 """Arguments and options that several commands share."""
 
-from collections.abc import Callable
-from functools import wraps
+from collections.abc import Callable, Container
+from functools import partial, wraps
 from inspect import Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
@@ -77,9 +77,9 @@ def _reading_options(
     }
 
 
-def reads_scans(command: Callable[..., None]) -> Callable[..., None]:
+def reads_scans(command: Callable[..., None], without: Container[str] = ()) -> Callable[..., None]:
     """Give a command the options of `read_scan`, which it gets as its first argument."""
-    shared = signature(_reading_options).parameters
+    shared = {n: p for n, p in signature(_reading_options).parameters.items() if n not in without}
     parameters = [*list(signature(command).parameters.values())[1:], *shared.values()]
 
     @wraps(command)
@@ -89,6 +89,9 @@ def reads_scans(command: Callable[..., None]) -> Callable[..., None]:
     vars(with_options)["__signature__"] = Signature(parameters)
     with_options.__annotations__ = {p.name: p.annotation for p in parameters}
     return with_options
+
+
+reads_recordings = partial(reads_scans, without=("color", "landmarks"))  # of one frame
 
 
 def embedding_files(given: list[str] | None) -> dict[str, Path]:

@@ -2,7 +2,6 @@
 
 import json
 import math
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
     from face3dx.tracking.events import Event
 
 
-@o.reads_scans
+@o.reads_recordings
 def watch(
     reading: dict[str, Any],
     gallery: GalleryPath,
@@ -40,20 +39,29 @@ def watch(
     if not 0 < fps < math.inf:
         raise fx.InputError(f"--fps must be a positive number, not {fps}")
     terminal.check_json_output(json_file, gallery)
-    to_file = writing(json_file) if json_file and json_file != "-" else nullcontext()
-    with terminal.working(), to_file as file:
+    event, lines = None, list[bytes]()
+
+    def keep() -> None:
+        if json_file and json_file != "-":
+            with writing(json_file) as file:
+                file.writelines(lines)
+
+    with terminal.working():
         watcher, frames = existing(gallery).watch(rate), fx.read_frames(recording, **reading)
-        event = None
-        for event in events(watcher, frames, 1 / fps):
-            line = json.dumps({"face3dx": fx.__version__} | event.as_dict(), allow_nan=False) + "\n"
-            if file:
-                file.write(line.encode())
-            if json_file == "-":
-                print(line, end="", flush=True)
-            else:
-                show(event)
+        try:
+            for event in events(watcher, frames, 1 / fps):
+                line = json.dumps({"face3dx": fx.__version__} | event.as_dict(), allow_nan=False)
+                if json_file == "-":
+                    print(line, flush=True)
+                else:
+                    show(event)
+                    lines.append(f"{line}\n".encode())
+        finally:  # what was seen before a recording broke off is a record too
+            if lines:
+                keep()
     if event is None:
-        terminal.tell("No face came into view.")
+        keep()
+        terminal.tell("No face came into view. If one should have, check --depth-scale.")
 
 
 def show(event: Event) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import erfc, prod
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -32,6 +32,11 @@ VETO_RATE = 0.08  # of strangers' shapes that pass, whatever colours they wear
 USUAL_EXCESS, MOST_RISE = 3.5, 1.0
 
 Inputs = Mapping[str, Array]  # by name, all of one shape; NaN where there is none
+
+
+class PairScores(NamedTuple):
+    joint: Array  # by all experts
+    shape: Array  # by the last regression alone, for the veto
 
 
 def inputs_of(measures: Inputs, distances: Container[str]) -> dict[str, Array]:
@@ -163,10 +168,8 @@ class Calibration:
 
     def __call__(
         self, inputs: Inputs, weights: Mapping[str, float], cohort: Array, shares: Array
-    ) -> Array:
-        """Of (probes, scans), given the scans that are the cohort, and their shares: the scores
-        by all experts, and those for the veto, by the last regression alone.
-        """
+    ) -> PairScores:
+        """Of (probes, scans), given the scans that are the cohort, and their shares."""
         joint, margin = self.z(inputs, weights)
         z, alone = t_norm(joint, margin, cohort, shares), np.where(np.isnan(joint), np.nan, np.inf)
         if self.ranking:
@@ -177,7 +180,7 @@ class Calibration:
             alone = self.regressions[-1](inputs) - self.veto
             alone -= np.clip(joint - alone - USUAL_EXCESS, 0, MOST_RISE)
         normal = 2 * z / (1 + np.sqrt(1 + 4 * self.skew * np.maximum(z, 0)))
-        return score_of(np.array([normal, alone]))
+        return PairScores(score_of(normal), score_of(alone))
 
     def z(self, inputs: Inputs, weights: Mapping[str, float]) -> tuple[Array, Array]:
         """And its margin. Unknown experts join by their weights: a mean is safer than its parts."""

@@ -79,7 +79,9 @@ def _by_consensus(
         return list(applicants), []
     enrolled = matcher.enrol(peers, np.zeros(len(peers), int))
     measures = (matcher.match([replace(t)], enrolled, exhaustive=True).measures for t in templates)
-    scores = np.vstack([matcher.score(found, enrolled, enrolled.cohort())[0] for found in measures])
+    scores = np.vstack(
+        [matcher.score(found, enrolled, enrolled.cohort()).joint for found in measures]
+    )
     others = np.array([[t.digest != peer.digest for peer in peers] for t in templates])
     support = np.nan_to_num(scores).clip(0, 2 * SURE) * others
     order = np.argsort(-support.sum(axis=1) / others.sum(axis=1), kind="stable")

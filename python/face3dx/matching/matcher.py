@@ -2,13 +2,21 @@
 
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from face3dx.arrays import Array
 from face3dx.experts import Cohort, PairwiseExpert, PartialCorrelation, Vectors
 from face3dx.fusion import NORMALIZERS, Calibration, after_shortlist, class_distances, z_score
-from face3dx.fusion.calibration import Impostors, cohort_shares, combined, inputs_of, vetoed
+from face3dx.fusion.calibration import (
+    Impostors,
+    PairScores,
+    cohort_shares,
+    combined,
+    inputs_of,
+    vetoed,
+)
 from face3dx.matching.enrolled import Enrolled, among, compare_pairwise, keys_of
 from face3dx.matching.learning import learn
 from face3dx.matching.model import Model
@@ -43,7 +51,7 @@ class Matches:
     experts: Mapping[str, Array]
     measures: Mapping[str, Array] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def scores(self) -> Array:
         """What a decision rests on."""
         return vetoed(self.joint, self.shape)
@@ -126,23 +134,23 @@ class Matcher:
         for expert in preset.pairwise:
             measures |= self._second_stage(expert, probes, enrolled, wanted, measures)
             distances |= {name: np.where(listed, measures[name], np.nan) for name in expert.weights}
-        scan_scores = np.where(listed, self.score(measures, enrolled, cohort), np.nan)
-        joint, shape = (
-            combined(scores, precision(enrolled.sensors), enrolled.labels) for scores in scan_scores
-        )
+        of_scans = PairScores(*np.where(listed, self.score(measures, enrolled, cohort), np.nan))
+        joint, shape = (combined(s, precision(enrolled.sensors), enrolled.labels) for s in of_scans)
 
         if isinstance(preset.fusion, Calibration):
             fused, by_scan = (
                 after_shortlist(-joint, fused),
-                after_shortlist(-scan_scores[0], by_scan),
+                after_shortlist(-of_scans.joint, by_scan),
             )
         elif preset.pairwise:
             second = self._fuse(distances, enrolled.labels, listed)
             fused, by_scan = map(after_shortlist, second, (fused, by_scan), strict=True)
         return Matches(fused, by_scan, joint, shape, distances, measures)
 
-    def score(self, measures: Mapping[str, Array], enrolled: Enrolled, cohort: Cohort) -> Array:
-        """(2, probes, scans): by all experts and by shape. NaN if no probe met that scan."""
+    def score(
+        self, measures: Mapping[str, Array], enrolled: Enrolled, cohort: Cohort
+    ) -> PairScores:
+        """Of (probes, scans); NaN if no probe met that scan."""
         preset, scores = self.model.preset, np.full((2, *measures["alone"].shape), np.nan)
         kept = np.full(len(enrolled), not preset.pairwise)
         for name in (name for expert in preset.pairwise for name in expert.weights):
@@ -152,7 +160,7 @@ class Matcher:
         shares = cohort_shares(first, enrolled.labels[kept], enrolled.sensors[kept])
         inputs = inputs_of({n: values[:, kept] for n, values in measures.items()}, preset.weights)
         scores[..., kept] = self.calibration(enrolled)(inputs, preset.weights, first, shares)
-        return scores
+        return PairScores(*scores)
 
     def calibration(self, enrolled: Enrolled) -> Calibration:
         """Unknown experts are calibrated on the gallery's people, if a model had fewer."""

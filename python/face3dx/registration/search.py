@@ -16,6 +16,7 @@ from face3dx.registration.quality import DENSITY_REACH
 from face3dx.registration.relief_image import THINNING, around_the_face
 from face3dx.registration.sampling import overview, points_near
 from face3dx.scans import DepthScan, Scan, likely_units, millimetres_in
+from face3dx.scans.scan import FURTHEST_FACE, out_of_range
 
 LIFE_SIZES = (0.77, 1.3)  # of a real head, from a small child's up, relative to the typical one
 SIZES = (1, 0.72, 1.4, 0.52, 1.95, 2.7)  # each search covers a fifth more or less
@@ -31,6 +32,8 @@ ANGLE = CELL / 4000  # radians between the pixels that show where heads are, as 
 def search(scan: Scan) -> tuple[list[Detection], float]:
     """The faces, the nearest or largest first; and the millimetres in the scan's unit."""
     points = overview(scan, ANGLE)
+    if isinstance(scan, DepthScan) and len(points) and points[:, 2].min() > FURTHEST_FACE:
+        raise NoFaceError(out_of_range(scan.intrinsics.depth_scale or 1, np.median(points[:, 2])))
     units = map(millimetres_in, [scan.unit] if scan.unit else likely_units(points))
     searches = [_Search(scan, unit, points) for unit in units]
     for size, one in product(SIZES, searches):

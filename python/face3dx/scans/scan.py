@@ -19,7 +19,7 @@ from face3dx.scans.limits import MOST_POINTS, check_limit
 from face3dx.scans.units import Unit, as_unit
 
 NO_DEPTH = (0, 65535)
-NEAREST_FACE, FURTHEST_FACE = 100.0, 6000.0  # mm from a depth camera
+NEAREST_FACE, FURTHEST_FACE, FURTHEST_WALL = 100.0, 6000.0, 30_000.0  # mm from a depth camera
 VERTEX_FIELDS = ("f0", "f1", "f2")  # of pyrealsense2's get_vertices()
 FEWEST_PIXELS = 1000  # from which a frame tells its scale
 
@@ -110,7 +110,7 @@ class Scan:
             so small that they can only be metres.
         time : float, optional
             When the frame was taken, in seconds. A frame with a time is one of a stream, and may
-            show only a far wall or a hand on the lens. Without one, that means a wrong scale.
+            show anything. Without one, a scene within 0.1 m or beyond 30 m means a wrong scale.
 
         Returns
         -------
@@ -232,9 +232,15 @@ def _scale_of(counts: Array, asked: float | None, cameras: float | None, strict:
             return tried
     if not strict or 16 * len(sample) < FEWEST_PIXELS:
         return scale
-    raise InputError(
-        f"at a depth scale of {scale:g} mm per count, the scene is {np.median(sample) * scale:.4g}"
-        " mm away, where a face would have an impossible size. Check --depth-scale."
+    if not FURTHEST_FACE <= (distance := np.median(sample) * scale) < FURTHEST_WALL:
+        raise InputError(out_of_range(scale, distance))
+    return scale  # an empty hall, unless somebody asks for its face
+
+
+def out_of_range(scale: float, distance: float) -> str:
+    return (
+        f"at a depth scale of {scale:g} mm per count, the scene is {distance:.4g} mm away, where a"
+        " face would have an impossible size. Check --depth-scale."
     )
 
 

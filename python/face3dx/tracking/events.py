@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any, Literal
 
 from face3dx.scans import Scan
@@ -15,10 +16,11 @@ class Event:
     frame: int  # from 0
     time: float  # seconds
     track: Track
+    source: str | None  # the frame's name, such as its file
 
     def as_dict(self) -> dict[str, Any]:
         fields = asdict(self.track)
-        when = {"event": self.kind, "frame": self.frame, "time": self.time}
+        when = {"event": self.kind, "frame": self.frame, "time": self.time, "source": self.source}
         return when | {"track": fields.pop("id"), "subject": self.track.subject} | fields
 
 
@@ -29,14 +31,15 @@ def events(watcher: Watcher, frames: Iterable[Scan], period: float = FRAME) -> I
     for number, frame in enumerate(frames):
         time = number * period if frame.time is None else frame.time
         tracks = {track.id: track for track in watcher.update(frame, time)}
-        yield from (Event("lost", number, time, t) for t in known.values() if t.id not in tracks)
+        event = partial(Event, frame=number, time=time, source=frame.name)
+        yield from (event("lost", track=t) for t in known.values() if t.id not in tracks)
         for track in tracks.values():
             if track.id not in known:
-                yield Event("found", number, time, track)
+                yield event("found", track=track)
             elif track.hint and track.hint != known[track.id].hint:
-                yield Event("hint", number, time, track)
+                yield event("hint", track=track)
             if track.result is not None and track.id not in decided:
                 decided.add(track.id)
-                yield Event("decided", number, time, track)
+                yield event("decided", track=track)
         known, decided = tracks, decided & watcher.ids
-    yield from (Event("lost", number, time, track) for track in known.values())
+    yield from (event("lost", track=track) for track in known.values())

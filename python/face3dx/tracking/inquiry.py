@@ -28,7 +28,8 @@ class Inquiry:
         self.hint = Hint.HOLD_STILL
         self.best: Face | None = None  # of those looked at, or the one that decided
         self._identity: Identity | None = None  # made of that when it is needed
-        self._covered, self._view, self._best_worth, self._repeats = False, 0.0, 0.0, 0
+        self._covered, self._skin, self._view = False, 0.0, 0.0  # at the last look
+        self._best_worth, self._repeats = 0.0, 0
         self._looked, self._wait = now, FIRST_WAIT
 
     @property
@@ -48,10 +49,11 @@ class Inquiry:
 
     def look(self, now: float) -> tuple[Face, float] | None:
         """The face and its worth, if the view has improved or it is time for another look."""
-        view, due = _view_of(self.trail.seen), now >= self._looked + self._wait
-        if not ((improved := view > BETTER * self._view) or due):
+        view, skin = _view_of(self.trail.seen), self.trail.seen.latest.judgement.skin
+        improved = view > BETTER * self._view or (self._covered and skin > self._skin + BARE / 2)
+        if not (improved or now >= self._looked + self._wait):
             return None
-        self._view, self._looked = view, now
+        self._view, self._skin, self._looked = view, skin, now
         self._wait = FIRST_WAIT if improved else min(2 * self._wait, LONGEST_WAIT)
         if improved and self.hint is Hint.COME_CLOSER:  # they are doing so
             return None
