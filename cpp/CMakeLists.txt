@@ -1,10 +1,12 @@
 find_package(Threads REQUIRED)
 
 add_library(face3dx STATIC
+  src/bilinear.cpp
   src/cpu.cpp
   src/curvature.cpp
   src/distance_matrix.cpp
   src/distance_transform.cpp
+  src/filters.cpp
   src/icp.cpp
   src/kdtree.cpp
   src/kdtree_query.cpp
@@ -16,6 +18,7 @@ add_library(face3dx STATIC
   src/pose_solvers.cpp
   src/rasterize.cpp
   src/shape_finder.cpp
+  src/subspace.cpp
   src/surface.cpp
   src/voxel_grid.cpp)
 target_include_directories(face3dx PUBLIC include)

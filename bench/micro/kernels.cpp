@@ -144,9 +144,9 @@ void projective_icp(State& state) {
     const double u = 2.0 * (i % side) / (side - 1) - 1, v = 1 - 2.0 * (i / side) / (side - 1);
     const Vec3 ray = normalized({u, v, 1 - (u * u + v * v) / 4});
     const float x = ray.x, y = ray.y, z = ray.z;
-    cells.push_back({90 * x, 90 * y, 90 * z - 100, 1, x, y, z, 0});
+    cells.push_back({90 * x, 90 * y, 90 * z - 100, 1, x, y, z, 1});
   }
-  const Chart chart = {{0, 0, -100}, side - 1.0, side, side, cells.data()};
+  const Chart chart = {{0, 0, -100}, side - 1.0f, side, side, cells.data()};
   const std::vector<double> scales = {10, 6, 4, 3, 2};
   measure(state, cells.size(), [&] { return align_to_chart(cells, chart, scales); });
 }

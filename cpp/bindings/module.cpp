@@ -4,15 +4,18 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include "face3dx/bilinear.hpp"
 #include "face3dx/curvature.hpp"
 #include "face3dx/distance_matrix.hpp"
 #include "face3dx/distance_transform.hpp"
+#include "face3dx/filters.hpp"
 #include "face3dx/icp.hpp"
 #include "face3dx/number_rows.hpp"
 #include "face3dx/projective_icp.hpp"
 #include "face3dx/rasterize.hpp"
 #include "face3dx/runtime.hpp"
 #include "face3dx/shape_finder.hpp"
+#include "face3dx/subspace.hpp"
 #include "face3dx/voxel_grid.hpp"
 
 namespace py = pybind11;
@@ -23,6 +26,7 @@ namespace {
 template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 using Doubles = Array<double>;
+using Floats = Array<float>;
 using Indices = Array<std::int64_t>;
 
 void require(bool condition) {
@@ -47,6 +51,11 @@ Doubles table_of(const std::vector<Record>& records) {
   Doubles table = table_of<Record>(records.size());
   std::copy(records.begin(), records.end(), reinterpret_cast<Record*>(table.mutable_data()));
   return table;
+}
+
+int length(const py::array& array, int axis) {
+  require(array.shape(axis) < INT32_MAX / 4);
+  return static_cast<int>(array.shape(axis));
 }
 
 Points some_points(const Doubles& array) {
@@ -112,6 +121,16 @@ void bind_neighbours(py::module_& module) {
     return moved;
   });
 
+  module.def("in_unit_ball", [](const Doubles& pose, const Doubles& points) {
+    Array<bool> inside(points.shape(0));
+    without_gil([&, motion = pose_of(pose)] {
+      const auto given = rows<Vec3>(points);
+      std::transform(given.begin(), given.end(), inside.mutable_data(),
+                     [motion](Vec3 point) { return squared_norm(motion(point)) < 1; });
+    });
+    return inside;
+  });
+
   module.def("voxel_means", [](const Doubles& points, const Doubles& values, double cell) {
     require(values.size() == 0 || points.size() == values.size());
     const VoxelMeans means =
@@ -156,23 +175,28 @@ void bind_surfaces(py::module_& module) {
     });
   });
 
-  module.def("projective_icp", [](const Array<float>& source, const Array<float>& target,
-                                  std::array<double, 3> centre, double scale,
-                                  const std::vector<double>& scales) {
-    require(target.ndim() == 3 && target.shape(2) * sizeof(float) == sizeof(Surfel));
-    const Chart chart = {{centre[0], centre[1], centre[2]},
-                         scale,
-                         static_cast<int>(target.shape(0)),
-                         static_cast<int>(target.shape(1)),
-                         reinterpret_cast<const Surfel*>(target.data())};
-    const py::ssize_t count = source.shape(0);
-    Array<float> measures({py::ssize_t{3}, count});
-    without_gil([&, out = measures.mutable_data()] {
-      const Pose pose = align_to_chart(rows<Surfel>(source), chart, scales);
-      measure_on_chart(rows<Surfel>(source), chart, pose, out, out + count, out + 2 * count);
-    });
-    return measures;
-  });
+  module.def("projective_icp",
+             [](const std::vector<std::pair<Floats, Floats>>& pairs, std::array<float, 3> centre,
+                float scale, const std::vector<double>& scales) {
+               const py::ssize_t count = pairs.empty() ? 0 : pairs[0].first.shape(0);
+               Floats measures({std::ssize(pairs), py::ssize_t{3}, count});
+               without_gil([&, out = measures.mutable_data()]() mutable {
+                 for (const auto& [surfels, target] : pairs) {
+                   require(surfels.shape(0) == count && target.ndim() == 3);
+                   require(target.shape(0) > 1 && target.shape(1) > 1 &&
+                           target.shape(2) * sizeof(float) == sizeof(Surfel));
+                   const Chart chart = {{centre[0], centre[1], centre[2]},
+                                        scale,
+                                        length(target, 0),
+                                        length(target, 1),
+                                        reinterpret_cast<const Surfel*>(target.data())};
+                   const auto source = rows<Surfel>(surfels);
+                   measure_on_chart(source, chart, align_to_chart(source, chart, scales), out);
+                   out += 3 * count;
+                 }
+               });
+               return measures;
+             });
 
   py::class_<ShapeFinder>(module, "ShapeFinder")
       .def(py::init([](const Doubles& shape, const Doubles& voters, double reach) {
@@ -205,11 +229,84 @@ void bind_surfaces(py::module_& module) {
       });
 }
 
+Pixels pixels_of(const Doubles& x, const Doubles& y, int height, int width) {
+  require(x.size() == y.size() && height > 1 && width > 1);
+  return {rows<double>(x), rows<double>(y), height, width};
+}
+
+void bind_images(py::module_& module) {
+  module.def("interpolate", [](const Floats& images, const Doubles& x, const Doubles& y) {
+    require(images.ndim() == 3);
+    const Pixels at = pixels_of(x, y, length(images, 1), length(images, 2));
+    Floats values({images.shape(0), x.size()});
+    without_gil([&] { interpolate(at, images.data(), images.shape(0), values.mutable_data()); });
+    return values;
+  });
+
+  module.def(
+      "splat", [](const Floats& values, const Doubles& x, const Doubles& y, int height, int width) {
+        require(values.ndim() == 2 && values.shape(1) == x.size());
+        const Pixels at = pixels_of(x, y, height, width);
+        Floats images({length(values, 0) + 1, height, width});
+        std::fill_n(images.mutable_data(), images.size(), 0.0f);
+        without_gil([&] { splat(at, values.data(), values.shape(0), images.mutable_data()); });
+        return images;
+      });
+
+  module.def("blur", [](const Floats& images, double deviation) {
+    require(images.ndim() == 3 && deviation > 0);
+    Floats result({images.shape(0), images.shape(1), images.shape(2)});
+    without_gil([&] {
+      blur(images.data(), images.shape(0), length(images, 1), length(images, 2), deviation,
+           result.mutable_data());
+    });
+    return result;
+  });
+
+  using Shorts = Array<std::int16_t>;
+  module.def("cross_correlate", [](const Shorts& images, const std::vector<Shorts>& others,
+                                   const std::vector<std::pair<int, int>>& planes) {
+    require(images.ndim() == 3);
+    for (const Shorts& other : others) {
+      require(std::equal(images.shape(), images.shape() + 3, other.shape(),
+                         other.shape() + other.ndim()));
+    }
+    constexpr py::ssize_t kShifts = 2 * kCorrelationReach + 1;
+    Array<std::int32_t> products({std::ssize(planes), std::ssize(others), kShifts, kShifts});
+    without_gil([&, out = products.mutable_data()]() mutable {
+      for (const auto& [ours, theirs] : planes) {
+        require(ours >= 0 && theirs >= 0);  // data() checks the other end
+        std::vector<const std::int16_t*> starts;
+        for (const Shorts& other : others) starts.push_back(other.data(theirs));
+        cross_correlate(images.data(ours), starts, length(images, 1), length(images, 2), out);
+        out += others.size() * kShifts * kShifts;
+      }
+    });
+    return products;
+  });
+
+  py::class_<Convolution>(module, "Convolution")
+      .def(py::init([](const Floats& weights, const Floats& biases, int stride, int padding) {
+        require(weights.ndim() == 4 && weights.size() > 0 && weights.shape(0) == weights.shape(1));
+        require(weights.shape(3) == biases.size() && stride > 0 && padding >= 0);
+        return Convolution(weights.data(), rows<float>(biases), length(weights, 0),
+                           length(weights, 2), stride, padding);
+      }))
+      .def("__call__", [](const Convolution& layer, const Floats& image, bool rectify) {
+        require(image.ndim() == 3 && image.shape(2) == layer.inputs());
+        const int height = length(image, 0), width = length(image, 1);
+        require(image.size() > 0 && layer.length_of(std::min(height, width)) > 0);
+        Floats result({layer.length_of(height), layer.length_of(width), layer.outputs()});
+        without_gil([&] { layer(image.data(), height, width, rectify, result.mutable_data()); });
+        return result;
+      });
+}
+
 void bind_distances(py::module_& module) {
   module.def("distance_transform", [](const Array<bool>& occupied, bool euclidean, int threads) {
     require(occupied.ndim() > 0 && occupied.size() > 0);
     const std::vector<std::int64_t> shape(occupied.shape(), occupied.shape() + occupied.ndim());
-    Array<float> distances(shape);
+    Floats distances(shape);
     without_gil([&] {
       distance_transform(reinterpret_cast<const std::uint8_t*>(occupied.data()), shape,
                          euclidean ? GridMetric::kEuclidean : GridMetric::kManhattan,
@@ -218,9 +315,25 @@ void bind_distances(py::module_& module) {
     return distances;
   });
 
+  py::class_<Subspace>(module, "Subspace")
+      .def(py::init([](const Floats& modes) {
+        require(modes.ndim() == 2 && modes.size() < 1 << 24);
+        return Subspace(modes.data(), length(modes, 0), length(modes, 1));
+      }))
+      .def("residuals", [](const Subspace& subspace, const Floats& table, const Floats& ridges,
+                           const std::vector<float>& scales) {
+        require(table.ndim() == 2 && table.shape(1) == subspace.length() &&
+                table.shape(0) == ridges.size());
+        Floats result({table.shape(0), table.shape(1)});
+        without_gil([&] {
+          subspace.residuals(table.data(), rows<float>(ridges), scales, result.mutable_data());
+        });
+        return result;
+      });
+
   module.def("byte_products", [](const Array<std::int8_t>& table, const Array<std::int8_t>& query) {
     require(table.ndim() == 2 && table.shape(1) == query.size() && query.size() <= 1 << 16);
-    Array<float> products(table.shape(0));
+    Floats products(table.shape(0));
     without_gil([&] {
       byte_products(table.data(), table.shape(0), rows<std::int8_t>(query),
                     products.mutable_data());
@@ -228,20 +341,20 @@ void bind_distances(py::module_& module) {
     return products;
   });
 
-  module.def("distance_matrix", [](const Array<float>& a, const Array<float>& b,
-                                   const std::string& name, int threads) {
-    require(a.ndim() == 2 && b.ndim() == 2 && a.shape(1) == b.shape(1));
-    const RowMetric metric = name == "l1"           ? RowMetric::kL1
-                             : name == "squared_l2" ? RowMetric::kSquaredL2
-                             : name == "sum_l2"     ? RowMetric::kSumL2
-                                                    : RowMetric::kSumCosine;
-    Doubles distances({a.shape(0), b.shape(0)});
-    without_gil([&] {
-      distance_matrix({a.data(), a.shape(0)}, {b.data(), b.shape(0)}, a.shape(1), metric,
-                      distances.mutable_data(), threads);
-    });
-    return distances;
-  });
+  module.def("distance_matrix",
+             [](const Floats& a, const Floats& b, const std::string& name, int threads) {
+               require(a.ndim() == 2 && b.ndim() == 2 && a.shape(1) == b.shape(1));
+               const RowMetric metric = name == "l1"           ? RowMetric::kL1
+                                        : name == "squared_l2" ? RowMetric::kSquaredL2
+                                        : name == "sum_l2"     ? RowMetric::kSumL2
+                                                               : RowMetric::kSumCosine;
+               Doubles distances({a.shape(0), b.shape(0)});
+               without_gil([&] {
+                 distance_matrix({a.data(), a.shape(0)}, {b.data(), b.shape(0)}, a.shape(1), metric,
+                                 distances.mutable_data(), threads);
+               });
+               return distances;
+             });
 }
 
 // The array takes the vector over, so that a large one is not held twice.
@@ -279,6 +392,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("use_instruction_set", use_instruction_set);
   bind_neighbours(module);
   bind_surfaces(module);
+  bind_images(module);
   bind_distances(module);
   bind_text(module);
 }

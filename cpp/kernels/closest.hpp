@@ -41,9 +41,7 @@ class Closest {
   }
 
   FACE3DX_INLINE void measure(const LeafRows& rows, unsigned query, TwoLeast& keys) const {
-    const Vectors& part = group.query[query / kLanes];
-    const unsigned lane = query % kLanes;
-    const Vectors from = {splat(part.x[lane]), splat(part.y[lane]), splat(part.z[lane])};
+    const Vectors from = splat(group.query[query / kLanes], query % kLanes);
 #pragma GCC unroll 8
     for (int i = 0; i < kLeafSize; i += kLanes) {
       const Vectors gap = from - Vectors{load(rows.x + i), load(rows.y + i), load(rows.z + i)};

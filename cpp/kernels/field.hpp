@@ -27,8 +27,7 @@ FACE3DX_INLINE Contact touch(const FieldTile& tile, int first) {
     cell = cell * field.cells[axis] + __builtin_convertvector(inside ? at[axis] : Floats{}, Ints);
   }
   const Ints facet = gather<Ints>(cell, [&](int i) { return field.nearest[i]; });
-  const Vectors normal = gather_xyz(field.facets, facet);
-  const Floats offset = gather<Floats>(facet, [&](int i) { return field.facets[i].offset; });
+  const auto [normal, offset] = gather_four([&](int lane) { return &field.facets[facet[lane]].x; });
   const Floats weight = gather<Floats>(facet, [&](int i) { return field.facets[i].weight; });
   return {packet,
           facet,

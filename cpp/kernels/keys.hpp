@@ -38,31 +38,16 @@ FACE3DX_INLINE TwoLeast least_of(const TwoLeast& a, const TwoLeast& b) {
   return {min(a.first, b.first), min(max(a.first, b.first), min(a.second, b.second))};
 }
 
-// Every second unit of a, then of b, within each span of lanes.
-template <int kUnit, int kSpan, int kOdd>
-FACE3DX_INLINE Ints alternate(Ints a, Ints b) {
-  return Ints(shuffle(Floats(a), Floats(b), [](int lane) {
-    const int from = (lane % kSpan / kUnit * 2 + kOdd) * kUnit + lane % kUnit;
-    return lane / kSpan * kSpan + from % kSpan + from / kSpan * kLanes;
-  }));
-}
 template <int kUnit, int kSpan, int kOdd>
 FACE3DX_INLINE TwoLeast alternate(const TwoLeast& a, const TwoLeast& b) {
   return {alternate<kUnit, kSpan, kOdd>(a.first, b.first),
           alternate<kUnit, kSpan, kOdd>(a.second, b.second)};
 }
 
-// Lane i gets the least of all the lanes of read(i). Shuffles are cheapest within four lanes.
-template <int kCount = kLanes, class Read>
-FACE3DX_INLINE auto least_of_each(Read read, int first = 0) {
-  if constexpr (kCount == 1) {
-    return read(first);
-  } else {
-    constexpr int kUnit = kCount > 4 ? 4 : 1, kSpan = kCount > 4 ? kLanes : 4;
-    const auto a = least_of_each<kCount / 2>(read, first);
-    const auto b = least_of_each<kCount / 2>(read, first + kCount / 2);
-    return least_of(alternate<kUnit, kSpan, 0>(a, b), alternate<kUnit, kSpan, 1>(a, b));
-  }
+// Lane i gets the least of all the lanes of read(i).
+template <class Read>
+FACE3DX_INLINE auto least_of_each(Read read) {
+  return reduce_each(read, [](const auto& a, const auto& b) { return least_of(a, b); });
 }
 
 }  // namespace

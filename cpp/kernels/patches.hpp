@@ -2,65 +2,10 @@
 // Lengths are in units of the lane's radius, which keeps single precision well conditioned.
 #pragma once
 
-#include "traversal.hpp"
+#include "neighbourhoods.hpp"
 
 namespace face3dx::kernels {
 namespace {
-
-// The points that are in range of any lane. They are listed first, so that the sums over them
-// need no branch; the list serves the second pass too, unless it has overflowed.
-class Neighbourhood {
- public:
-  FACE3DX_INLINE Neighbourhood(const PatchTile& tile, Ints lanes)
-      : radius(gather<Floats>(lanes, [&](int i) { return tile.radii[i]; })),
-        tile_(tile),
-        packet_{{gather_xyz(tile.centres, lanes)}, {radius * radius}},
-        side_(tile.point_normals ? gather_xyz(tile.sides, lanes) : Vectors{}) {}
-
-  // Calls visit(offset, weight). The weight falls smoothly to 0 at the radius.
-  template <class Visit>
-  FACE3DX_INLINE void for_each(Visit visit) {
-    int count = kept_;
-    if (count < 0) {
-      bool whole = true;
-      count = 0;
-      traverse(tile_.tree, packet_, [&](const packed::Node& leaf) {
-        for (int place = leaf.first, end = place + leaf.count; place < end; ++place) {
-          const Vectors offset = splat(tile_.tree.points[place]) - packet_.query[0];
-          listed_[count] = place;
-          count += below(dot(offset, offset), packet_.bound[0]) != 0;
-          if (__builtin_expect(count == kRoom, false))
-            over_list(count, visit), count = 0, whole = false;
-        }
-      });
-      if (whole) kept_ = count;
-    }
-    over_list(count, visit);
-  }
-
-  const Floats radius;
-
- private:
-  template <class Visit>
-  FACE3DX_INLINE void over_list(int count, Visit visit) const {
-    const Floats inverse = 1 / radius;
-    for (int i = 0; i < count; ++i) {
-      const Vectors offset = inverse * (splat(tile_.tree.points[listed_[i]]) - packet_.query[0]);
-      const Floats weight = 1 - dot(offset, offset);
-      Ints counts = weight > 0;
-      if (tile_.point_normals) counts &= dot(splat(tile_.point_normals[listed_[i]]), side_) > 0;
-      visit(select(counts, offset, Vectors{}), counts ? weight : Floats{});
-    }
-  }
-
-  static constexpr int kRoom = 2048;
-
-  const PatchTile& tile_;
-  const Packet<1> packet_;
-  const Vectors side_;
-  int kept_ = -1;
-  std::int32_t listed_[kRoom];
-};
 
 struct Frame {
   Vectors u, v, normal;
@@ -89,19 +34,21 @@ FACE3DX_INLINE Vectors perpendicular(Vectors n) {
   return normalized(select(abs(n.x) < 0.7f, {Floats{}, n.z, -n.y}, {-n.z, Floats{}, n.x}));
 }
 
-FACE3DX_INLINE Frame tangent_frame(Neighbourhood& around, Floats& neighbours) {
-  Floats total = {}, xx = {}, xy = {}, xz = {}, yy = {}, yz = {}, zz = {};
-  Vectors moment = {};
-  Ints count = {};
-  around.for_each([&](const Vectors& p, Floats weight) {
+struct PlaneMoments {
+  Floats total, x, y, z, xx, xy, xz, yy, yz, zz;
+
+  FACE3DX_INLINE void add(const Vectors& p, Floats weight) {
     const Vectors w = weight * p;
-    count -= weight > 0;
-    total += weight;
-    moment = moment + w;
+    total += weight, x += w.x, y += w.y, z += w.z;
     xx = fma(w.x, p.x, xx), xy = fma(w.x, p.y, xy), xz = fma(w.x, p.z, xz);
     yy = fma(w.y, p.y, yy), yz = fma(w.y, p.z, yz), zz = fma(w.z, p.z, zz);
-  });
-  neighbours = __builtin_convertvector(count, Floats);
+  }
+};
+
+FACE3DX_INLINE Frame tangent_frame(Neighbourhoods& around) {
+  const auto [total, x, y, z, xx, xy, xz, yy, yz, zz] = around.sum<PlaneMoments>(
+      [](PlaneMoments& sums, int, const Vectors& p, Floats weight) { sums.add(p, weight); });
+  const Vectors moment = {x, y, z};
   const Vectors mean = (1 / max(total, splat(1e-20f))) * moment;
   const Vectors normal = least_spread_direction(Vectors{xx, xy, xz} - mean.x * moment,
                                                 Vectors{xy, yy, yz} - mean.y * moment,
@@ -115,38 +62,53 @@ struct Quadric {
   Floats c[6], mean_squared_error;
 };
 
-FACE3DX_INLINE Quadric fit_quadric(Neighbourhood& around, const Frame& frame) {
-  constexpr int kPowerU[6] = {0, 1, 0, 2, 1, 0}, kPowerV[6] = {0, 0, 1, 0, 1, 2};
-  Floats moments[5][5] = {}, heights[6] = {}, squared_heights = {};
-  around.for_each([&](const Vectors& p, Floats weight) {
-    const Floats u = dot(p, frame.u), v = dot(p, frame.v), h = dot(p, frame.normal);
+constexpr int kPowerU[6] = {0, 1, 0, 2, 1, 0}, kPowerV[6] = {0, 0, 1, 0, 1, 2};
+
+struct QuadricMoments {
+  Floats powers[15], heights[6], squared_heights;
+
+  // The sum of u^i v^j.
+  FACE3DX_INLINE Floats& of(int i, int j) { return powers[(i + j) * (i + j + 1) / 2 + j]; }
+
+  FACE3DX_INLINE void add(Floats u, Floats v, Floats h, Floats weight) {
     const Floats uu = u * u, uv = u * v, vv = v * v;
     const Floats w[6] = {weight, weight * u, weight * v, weight * uu, weight * uv, weight * vv};
 #pragma GCC unroll 6
-    for (int i = 0; i < 6; ++i) {
-      moments[kPowerU[i]][kPowerV[i]] += w[i];
-      heights[i] = fma(w[i], h, heights[i]);
-    }
-    moments[3][0] = fma(w[3], u, moments[3][0]), moments[2][1] = fma(w[3], v, moments[2][1]);
-    moments[1][2] = fma(w[5], u, moments[1][2]), moments[0][3] = fma(w[5], v, moments[0][3]);
-    moments[4][0] = fma(w[3], uu, moments[4][0]), moments[3][1] = fma(w[3], uv, moments[3][1]);
-    moments[2][2] = fma(w[3], vv, moments[2][2]), moments[1][3] = fma(w[5], uv, moments[1][3]);
-    moments[0][4] = fma(w[5], vv, moments[0][4]);
+    for (int i = 0; i < 6; ++i) powers[i] += w[i], heights[i] = fma(w[i], h, heights[i]);
+    of(3, 0) = fma(w[3], u, of(3, 0)), of(2, 1) = fma(w[3], v, of(2, 1));
+    of(1, 2) = fma(w[5], u, of(1, 2)), of(0, 3) = fma(w[5], v, of(0, 3));
+    of(4, 0) = fma(w[3], uu, of(4, 0)), of(3, 1) = fma(w[3], uv, of(3, 1));
+    of(2, 2) = fma(w[3], vv, of(2, 2)), of(1, 3) = fma(w[5], uv, of(1, 3));
+    of(0, 4) = fma(w[5], vv, of(0, 4));
     squared_heights = fma(weight * h, h, squared_heights);
-  });
+  }
+};
+
+FACE3DX_INLINE Quadric fit_quadric(Neighbourhoods& around, const Frame& frame) {
+  QuadricMoments moments = around.sum<QuadricMoments>(
+      [&](QuadricMoments& sums, int centre, const Vectors& p, Floats weight) {
+        const auto along = [&](const Vectors& axis) { return dot(p, splat(axis, centre)); };
+        sums.add(along(frame.u), along(frame.v), along(frame.normal), weight);
+      });
+  auto& [powers, heights, squared_heights] = moments;
 
   // Gauss-Jordan. A term that the points do not determine, as on a line, is left at 0.
-  const Floats total = moments[0][0];
+  const Floats total = powers[0];
   Floats system[6][7], inverse_pivot[6];
+#pragma GCC unroll 6
   for (int i = 0; i < 6; ++i) {
+#pragma GCC unroll 6
     for (int j = 0; j < 6; ++j) {
-      system[i][j] = moments[kPowerU[i] + kPowerU[j]][kPowerV[i] + kPowerV[j]];
+      system[i][j] = moments.of(kPowerU[i] + kPowerU[j], kPowerV[i] + kPowerV[j]);
     }
     system[i][6] = heights[i];
   }
+#pragma GCC unroll 6
   for (int i = 0; i < 6; ++i) {
-    const Floats noise = fma(splat(1e-4f), moments[2 * kPowerU[i]][2 * kPowerV[i]], 1e-10f * total);
+    const Floats noise =
+        fma(splat(1e-4f), moments.of(2 * kPowerU[i], 2 * kPowerV[i]), 1e-10f * total);
     inverse_pivot[i] = system[i][i] > noise + 1e-30f ? 1 / system[i][i] : Floats{};
+#pragma GCC unroll 6
     for (int row = 0; row < 6; ++row) {
       if (row == i) continue;
       const Floats ratio = system[row][i] * inverse_pivot[i];
@@ -189,10 +151,9 @@ FACE3DX_INLINE Bending principal_curvatures(const Quadric& quadric, const Frame&
 // With fewer than three points there is no plane, and the normal is zero.
 void fit_normals(const PatchTile& tile, Point* normals) {
   for (int first = 0; first < tile.count; first += kLanes) {
-    Neighbourhood around(tile, places_from(first, tile.count));
-    Floats neighbours;
-    const Vectors fitted = tangent_frame(around, neighbours).normal;
-    const Vectors normal = select(neighbours >= 3, fitted, Vectors{});
+    Neighbourhoods around(tile, first);
+    const Vectors fitted = tangent_frame(around).normal;
+    const Vectors normal = select(around.sizes() >= 3, fitted, Vectors{});
     for (int lane = 0; lane < min(kLanes, tile.count - first); ++lane) {
       normals[first + lane] = {normal.x[lane], normal.y[lane], normal.z[lane], 0};
     }
@@ -201,9 +162,8 @@ void fit_normals(const PatchTile& tile, Point* normals) {
 
 void fit_patches(const PatchTile& tile, Patch* patches) {
   for (int first = 0; first < tile.count; first += kLanes) {
-    Neighbourhood around(tile, places_from(first, tile.count));
-    Floats neighbours;
-    const Frame frame = tangent_frame(around, neighbours);
+    Neighbourhoods around(tile, first);
+    const Frame frame = tangent_frame(around);
     const Quadric quadric = fit_quadric(around, frame);
     const Bending bending = principal_curvatures(quadric, frame);
 
@@ -220,7 +180,8 @@ void fit_patches(const PatchTile& tile, Patch* patches) {
         patch.direction[axis] = bending.direction[axis][lane];
       }
       patch.k1 = k1[lane], patch.k2 = k2[lane];
-      patch.roughness = roughness[lane], patch.neighbours = neighbours[lane];
+      patch.roughness = roughness[lane],
+      patch.neighbours = static_cast<float>(around.sizes()[lane]);
     }
   }
 }

@@ -125,6 +125,69 @@ FACE3DX_INLINE void store(std::int32_t* to, Ints value) {
   __builtin_memcpy(to, &value, sizeof value);
 }
 
+// Only the first `count` lanes, which may be none, or more than all.
+FACE3DX_INLINE void store(float* to, Floats value, int count) {
+  if (__builtin_expect(count >= kLanes, true)) return store(to, value);
+  float lanes[kLanes];
+  store(lanes, value);
+#pragma GCC unroll 16
+  for (int lane = 0; lane < kLanes; ++lane) {
+    if (lane < count) to[lane] = lanes[lane];
+  }
+}
+
+// For each value of so many bits, which are set.
+template <int kBits>
+struct SetBits {
+  alignas(64) std::int32_t places[1 << kBits][kBits] = {};
+  std::int32_t counts[1 << kBits] = {};
+
+  constexpr SetBits() {
+    for (int bits = 0; bits < 1 << kBits; ++bits) {
+      for (int bit = 0; bit < kBits; ++bit) {
+        if (bits >> bit & 1) places[bits][counts[bits]++] = bit;
+      }
+    }
+  }
+};
+template <int kBits>
+constexpr SetBits<kBits> kSetBits;
+
+// Stores the lanes whose bits are set, side by side, and counts them. It may fill a whole vector.
+FACE3DX_INLINE int store_chosen(float* to, Floats value, unsigned bits) {
+#if defined(__AVX512F__)
+  store(to, Floats(_mm512_maskz_compress_ps(bits, value)));
+  return __builtin_popcount(bits);
+#elif defined(__AVX2__) && !defined(FACE3DX_SIXTEEN_LANES)
+  store(to, Floats(_mm256_permutevar8x32_ps(value, __m256i(load(kSetBits<8>.places[bits])))));
+  return __builtin_popcount(bits);
+#else
+  int count = 0;
+#pragma GCC unroll 16
+  for (int lane = 0; lane < kLanes; ++lane) to[count] = value[lane], count += bits >> lane & 1;
+  return count;
+#endif
+}
+
+// The four floats at each of from(0), from(1), ..., end to end.
+template <class From>
+FACE3DX_INLINE Floats load_fours(From from) {
+#if defined(__AVX512F__)
+  Floats value = _mm512_maskz_broadcast_f32x4(0xffff, _mm_loadu_ps(from(0)));
+#pragma GCC unroll 3
+  for (int i = 1; i < 4; ++i)
+    value = _mm512_mask_broadcast_f32x4(value, 15 << 4 * i, _mm_loadu_ps(from(i)));
+  return value;
+#elif defined(FACE3DX_SIXTEEN_LANES)
+  const Halves value = {_mm256_loadu2_m128(from(1), from(0)), _mm256_loadu2_m128(from(3), from(2))};
+  return __builtin_bit_cast(Floats, value);
+#elif defined(__AVX2__)
+  return _mm256_loadu2_m128(from(1), from(0));
+#else
+  return load(from(0));
+#endif
+}
+
 FACE3DX_INLINE Ints lane_numbers() {
   Ints numbers = {};
   for (int lane = 0; lane < kLanes; ++lane) numbers[lane] = lane;
@@ -159,6 +222,28 @@ FACE3DX_INLINE float reduce(Floats a, Combine combine) {
   } else {
     const Floats partner = permute(a, [](int lane) { return lane ^ kApart; });
     return reduce<kApart / 2>(combine(a, partner), combine);
+  }
+}
+
+// Every second unit of a, then of b, within each span of lanes.
+template <int kUnit, int kSpan, int kOdd, class Lanes>
+FACE3DX_INLINE Lanes alternate(Lanes a, Lanes b) {
+  return Lanes(shuffle(Floats(a), Floats(b), [](int lane) {
+    const int from = (lane % kSpan / kUnit * 2 + kOdd) * kUnit + lane % kUnit;
+    return lane / kSpan * kSpan + from % kSpan + from / kSpan * kLanes;
+  }));
+}
+
+// Lane i gets all the lanes of read(i), combined. Shuffles are cheapest within four lanes.
+template <int kCount = kLanes, class Read, class Combine>
+FACE3DX_INLINE auto reduce_each(Read read, Combine combine, int first = 0) {
+  if constexpr (kCount == 1) {
+    return read(first);
+  } else {
+    constexpr int kUnit = kCount > 4 ? 4 : 1, kSpan = kCount > 4 ? kLanes : 4;
+    const auto a = reduce_each<kCount / 2>(read, combine, first);
+    const auto b = reduce_each<kCount / 2>(read, combine, first + kCount / 2);
+    return combine(alternate<kUnit, kSpan, 0>(a, b), alternate<kUnit, kSpan, 1>(a, b));
   }
 }
 

@@ -5,10 +5,13 @@
 #include "alignment.hpp"
 #include "byte_products.hpp"
 #include "field.hpp"
+#include "filters.hpp"
 #include "grid_distances.hpp"
 #include "nearest.hpp"
 #include "patches.hpp"
+#include "projection.hpp"
 #include "row_distances.hpp"
+#include "subspace.hpp"
 
 namespace face3dx::kernels {
 
@@ -19,6 +22,12 @@ constinit const Table FACE3DX_TABLE = {
     .fit_patches = fit_patches,
     .field_sums = field_sums,
     .relief_sums = relief_sums,
+    .chart_sums = chart_sums,
+    .chart_residuals = chart_residuals,
+    .convolve = convolve,
+    .filter = filter,
+    .shifted_products = shifted_products,
+    .subspace_step = subspace_step,
     .l1 = row_distances<L1>,
     .twice_larger = row_distances<TwiceLarger>,
     .squared_l2 = row_distances<SquaredL2>,

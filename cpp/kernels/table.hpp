@@ -7,7 +7,7 @@
 
 namespace face3dx::kernels {
 
-using packed::Point;
+using packed::Point, packed::Surfel;
 
 constexpr int kMaxLanes = 16;
 constexpr int kMaxNeighbours = 96;  // beyond this, a heap beats insertion into a sorted list
@@ -94,6 +94,50 @@ struct ReliefSums {
   Products leans, bends;
 };
 
+struct ChartTile {
+  packed::Chart chart;
+  const Surfel* source;
+  int count;
+  Motion motion;
+};
+
+constexpr int kPanel = 16;  // columns of a product that are made together
+constexpr int kShifts = 7;
+
+// Up to kPanel output channels. A pixel's window is `lines` runs of `length` values.
+struct ConvolutionTile {
+  const float* image;
+  std::int64_t image_stride;
+  const std::int64_t* windows;  // where each starts
+  int pixels, lines, length;
+  const float *weights, *biases;  // kPanel for each value of a window; and kPanel
+  float least;                    // of a result
+  float* result;
+  std::int64_t result_stride;
+  int channels;
+};
+
+// A separable filter.
+struct FilterTile {
+  const float* image;
+  int rows, columns;
+  const float *down, *across;  // the middle taps, with the axis's length and kPanel on each side
+  int reach;                   // beyond which they are 0
+  float* scratch;              // rows * (columns + kPanel) floats
+  float* result;
+};
+
+// The length and the rank are multiples of kPanel.
+struct SubspaceTile {
+  const float* rows;
+  float* fits;  // of the last step; updated
+  int count, length, rank;
+  const float *modes, *transposed;  // kPanel columns of every row, then the next kPanel
+  const float* shrinkage;           // for each row and mode
+  float* coefficients;              // room for as many
+  float scale;
+};
+
 // Of a row less the centre.
 struct RowSums {
   double values, sizes;
@@ -134,6 +178,13 @@ struct Table {
   void (*fit_patches)(const PatchTile&, Patch*);
   void (*field_sums)(const FieldTile&, PlaneSums&);
   ReliefSums (*relief_sums)(const FieldTile&);
+  void (*chart_sums)(const ChartTile&, float scale, PlaneSums&);
+  void (*chart_residuals)(const ChartTile&, float* measures);
+  void (*convolve)(const ConvolutionTile&);
+  void (*filter)(const FilterTile&);
+  void (*shifted_products)(const std::int16_t* image, std::int64_t stride,
+                           const std::int16_t* other, std::int64_t length, std::int32_t* products);
+  void (*subspace_step)(const SubspaceTile&);
   void (*l1)(const RowTile&);
   void (*twice_larger)(const RowTile&);
   void (*squared_l2)(const RowTile&);

@@ -32,19 +32,6 @@ constexpr int kMostLeaves = 64;
 
 using Four = std::int32_t __attribute__((vector_size(16)));
 
-// For each value of four bits, which are set.
-constexpr struct SetBits {
-  std::int32_t places[16][4] = {}, counts[16] = {};
-
-  constexpr SetBits() {
-    for (int bits = 0; bits < 16; ++bits) {
-      for (int bit = 0; bit < 4; ++bit) {
-        if (bits >> bit & 1) places[bits][counts[bits]++] = bit;
-      }
-    }
-  }
-} kSetBits;
-
 // The numbers of the leaves that reach into the box around all of a packet's bounds, in order.
 // The wide tree finds them with few branches, but gives up if they are many.
 class NearLeaves {
@@ -104,9 +91,9 @@ class NearLeaves {
 #pragma GCC unroll 4
     for (int shift = 0; shift < packed::kBundleSize; shift += 4) {
       const unsigned nibble = bits >> shift & 15;
-      const Four numbers = __builtin_bit_cast(Four, kSetBits.places[nibble]) + (first + shift);
+      const Four numbers = __builtin_bit_cast(Four, kSetBits<4>.places[nibble]) + (first + shift);
       __builtin_memcpy(list + count, &numbers, sizeof numbers);
-      count += kSetBits.counts[nibble];
+      count += kSetBits<4>.counts[nibble];
     }
     return count;
   }

@@ -38,6 +38,10 @@ FACE3DX_INLINE Vectors splat(const float (&p)[3]) {
   return {splat(p[0]), splat(p[1]), splat(p[2])};
 }
 
+FACE3DX_INLINE Vectors splat(const Vectors& packet, int lane) {
+  return {splat(packet.x[lane]), splat(packet.y[lane]), splat(packet.z[lane])};
+}
+
 FACE3DX_INLINE Vectors rotate(const Motion& motion, Vectors p) {
   return {dot(splat(motion.rows[0]), p), dot(splat(motion.rows[1]), p),
           dot(splat(motion.rows[2]), p)};
@@ -56,11 +60,32 @@ FACE3DX_INLINE Lanes gather(Ints places, Read read) {
   return values;
 }
 
+struct Quads {
+  Vectors xyz;
+  Floats fourth;
+};
+
+// The four floats at from(lane). Transposing them takes a third of the steps of gathering each.
+template <class From>
+FACE3DX_INLINE Quads gather_four(From from) {
+  const auto row = [&](int i) { return load_fours([&](int four) { return from(4 * four + i); }); };
+  // Within each four lanes, these take turns between two vectors, by ones or by twos.
+  constexpr auto low_ones = [](int i) { return i / 4 * 4 + i % 4 / 2 + i % 2 * kLanes; };
+  constexpr auto high_ones = [](int i) { return i / 4 * 4 + i % 4 / 2 + i % 2 * kLanes + 2; };
+  constexpr auto low_twos = [](int i) { return i / 4 * 4 + i % 2 + i % 4 / 2 * kLanes; };
+  constexpr auto high_twos = [](int i) { return i / 4 * 4 + i % 2 + i % 4 / 2 * kLanes + 2; };
+  const Floats a = row(0), b = row(1), c = row(2), d = row(3);
+  const Floats ab_xy = shuffle(a, b, low_ones), ab_zw = shuffle(a, b, high_ones);
+  const Floats cd_xy = shuffle(c, d, low_ones), cd_zw = shuffle(c, d, high_ones);
+  return {{shuffle(ab_xy, cd_xy, low_twos), shuffle(ab_xy, cd_xy, high_twos),
+           shuffle(ab_zw, cd_zw, low_twos)},
+          shuffle(ab_zw, cd_zw, high_twos)};
+}
+
+// Of records that have a fourth value.
 template <class Record>
 FACE3DX_INLINE Vectors gather_xyz(const Record* records, Ints places) {
-  return {gather<Floats>(places, [&](int i) { return records[i].x; }),
-          gather<Floats>(places, [&](int i) { return records[i].y; }),
-          gather<Floats>(places, [&](int i) { return records[i].z; })};
+  return gather_four([&](int lane) { return &records[places[lane]].x; }).xyz;
 }
 
 FACE3DX_INLINE Ints gather_indices(const Point* points, Ints places) {

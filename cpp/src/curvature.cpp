@@ -59,9 +59,9 @@ void on_cloud(Points points, double radius, Patch* patches, int threads) {
   orient({patches, points.size()}, {links.get(), k * points.size()}, threads);
 }
 
-void on_mesh(const Distinct& places, std::span<const Triangle> triangles, double radius,
+void on_mesh(const Distinct<Vec3>& places, std::span<const Triangle> triangles, double radius,
              Patch* patches, int threads) {
-  const Points points = places.points;
+  const Points points = places.keys;
   std::vector<Vec3> normals(points.size());
   std::vector<double> radii(points.size());
   for (const Triangle& triangle : triangles) {
@@ -84,13 +84,13 @@ void on_mesh(const Distinct& places, std::span<const Triangle> triangles, double
 void curvature(Points points, std::span<const Triangle> triangles, double radius, Patch* patches,
                int threads) {
   // Repeated points would crowd the real neighbours out, so each place is fitted once.
-  const Distinct places(points);
+  const Distinct<Vec3> places(points);
   if (triangles.empty()) {
-    on_cloud(places.points, radius, patches, threads);
+    on_cloud(places.keys, radius, patches, threads);
   } else {
     on_mesh(places, triangles, radius, patches, threads);
   }
-  if (places.points.size() == points.size()) return;
+  if (places.keys.size() == points.size()) return;
   // A place's number is never above its point's, so going backwards overwrites nothing in use.
   for (std::size_t i = points.size(); i-- > 0;) patches[i] = patches[places.of_point[i]];
 }

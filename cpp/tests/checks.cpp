@@ -1,17 +1,21 @@
 // Every kernel against brute force or a closed form, on each instruction set of the machine.
 // It needs no Python, so it also runs under the sanitisers and on emulated processors.
 #include <cstdio>
+#include <numbers>
 #include <random>
 
+#include "face3dx/bilinear.hpp"
 #include "face3dx/curvature.hpp"
 #include "face3dx/distance_matrix.hpp"
 #include "face3dx/distance_transform.hpp"
+#include "face3dx/filters.hpp"
 #include "face3dx/icp.hpp"
 #include "face3dx/number_rows.hpp"
 #include "face3dx/projective_icp.hpp"
 #include "face3dx/rasterize.hpp"
 #include "face3dx/runtime.hpp"
 #include "face3dx/shape_finder.hpp"
+#include "face3dx/subspace.hpp"
 #include "face3dx/voxel_grid.hpp"
 
 using namespace face3dx;
@@ -212,17 +216,92 @@ bool a_shape_is_found_upside_down() {
 // A chart of one flat cell beside three holes, seen from points all around it.
 bool projective_icp_stays_on_the_chart() {
   std::vector<Surfel> cells(4), source;
-  cells[3] = {0, 0, 5, 1, 0, 0, 1, 0};
+  cells[3] = {0, 0, 5, 1, 0, 0, 1, 1};
   for (float x = -9; x <= 9; ++x) {
-    for (float y = -9; y <= 9; ++y) source.push_back({x, y, 4, 1, 0, 0, 1, 0});
+    for (float y = -9; y <= 9; ++y) source.push_back({x, y, 4, 1, 0, 0, 1, 1});
   }
   const Chart chart = {{0, 0, -1}, 1, 2, 2, cells.data()};
-  std::vector<float> gaps(source.size()), turns(gaps), weights(gaps);
+  std::vector<float> measures(3 * source.size());
+  const auto gaps = std::span(measures).first(source.size()),
+             weights = std::span(measures).last(source.size());
   const Pose pose = align_to_chart(source, chart, std::vector<double>(3, 10.0));
-  measure_on_chart(source, chart, {}, gaps.data(), turns.data(), weights.data());
+  measure_on_chart(source, chart, {}, measures.data());
   return std::abs(pose({4, -4, 4}).z - 5) < 0.01 &&
          std::abs(*std::max_element(gaps.begin(), gaps.end()) - 1) < 1e-5 &&
          *std::min_element(weights.begin(), weights.end()) == 0;
+}
+
+constexpr int kRows = 13, kColumns = 21;
+
+template <class T>
+std::vector<T> noise(int count, double size) {
+  std::vector<T> values(count);
+  for (T& value : values) value = static_cast<T>(size * uniform());
+  return values;
+}
+
+bool a_convolution_matches_brute_force() {
+  constexpr int kInputs = 2, kOutputs = 19;
+  const auto image = noise<float>(kRows * kColumns * kInputs, 1),
+             biases = noise<float>(kOutputs, 1);
+  const auto weights = noise<float>(9 * kInputs * kOutputs, 1);
+  std::vector<float> result(kRows * kColumns * kOutputs);
+  Convolution(weights.data(), biases, 3, kInputs, 1, 1)(image.data(), kRows, kColumns, true,
+                                                        result.data());
+  for (int i = 0; i < std::ssize(result); ++i) {
+    double total = biases[i % kOutputs];
+    for (int term = 0; term < 9 * kInputs; ++term) {
+      const int row = i / kOutputs / kColumns + term / kInputs / 3 - 1;
+      const int column = i / kOutputs % kColumns + term / kInputs % 3 - 1;
+      if (row < 0 || row == kRows || column < 0 || column == kColumns) continue;
+      total += image[(row * kColumns + column) * kInputs + term % kInputs] *
+               weights[term * kOutputs + i % kOutputs];
+    }
+    if (!(std::abs(result[i] - std::max(total, 0.0)) < 1e-5)) return false;
+  }
+  return true;
+}
+
+bool correlations_match_brute_force() {
+  const auto image = noise<std::int16_t>(kRows * kColumns, 999),
+             other = noise<std::int16_t>(kRows * kColumns, 999);
+  std::int32_t products[49];
+  cross_correlate(image.data(), std::array{other.data()}, kRows, kColumns, products);
+  for (int shift = 0; shift < 49; ++shift) {
+    for (int i = 0; i < kRows * kColumns; ++i) {
+      const int at = i + (shift / 7 - 3) * kColumns + shift % 7 - 3;
+      if (at >= 0 && at < kRows * kColumns) products[shift] -= image[at] * other[i];
+    }
+  }
+  return std::count(products, products + 49, 0) == 49;
+}
+
+// One point in the middle, and one far outside with no value, which leaves only its share.
+bool a_point_blurs_into_a_bell() {
+  const std::vector<double> x = {9, 1e300}, y = {6, std::nan("")};
+  const Pixels at = {x, y, kRows, kColumns};
+  std::vector<float> values = {1, 0}, images(2 * kRows * kColumns), blurred(images.size());
+  splat(at, values.data(), 1, images.data());
+  blur(images.data(), 2, kRows, kColumns, 1, blurred.data());
+  for (int i = 0; i < kRows * kColumns; ++i) {
+    const double bell = std::exp(-squared_norm({i / kColumns - 6.0, i % kColumns - 9.0, 0}) / 2);
+    if (!(std::abs(blurred[i] - bell / (2 * std::numbers::pi)) < 1e-5)) return false;
+  }
+  interpolate(at, images.data() + kRows * kColumns, 1, values.data());
+  return values == std::vector<float>{1, 1};
+}
+
+// Rows that are multiples of the one mode, but for a gap and an outlier.
+bool a_subspace_leaves_the_outlier() {
+  const std::vector<float> mode = noise<float>(kColumns, 1);
+  std::vector<float> rows(kRows * kColumns), residuals(rows.size());
+  for (int i = 0; i < kRows * kColumns; ++i) rows[i] = (1 + i / kColumns) * mode[i % kColumns];
+  rows[0] = 0, rows.back() += 999;
+  Subspace(mode.data(), 1, kColumns)
+      .residuals(rows.data(), std::vector(kRows, 1e-6f), std::vector(20, 20.0f), residuals.data());
+  residuals.back() -= 999;
+  return std::all_of(residuals.begin(), residuals.end(),
+                     [](float r) { return std::abs(r) < 0.01; });
 }
 
 bool bytes_and_text_are_read_to_their_ends() {
@@ -245,6 +324,10 @@ int main() {
       {"grids", grids_hold_what_was_put_in},
       {"finder", a_shape_is_found_upside_down},
       {"projective_icp", projective_icp_stays_on_the_chart},
+      {"convolution", a_convolution_matches_brute_force},
+      {"correlation", correlations_match_brute_force},
+      {"blur", a_point_blurs_into_a_bell},
+      {"subspace", a_subspace_leaves_the_outlier},
       {"bytes", bytes_and_text_are_read_to_their_ends}};
   int passed = 0, failed = 0;
   for (const std::string& name : instruction_sets()) {

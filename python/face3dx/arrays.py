@@ -23,6 +23,8 @@ def as_numbers(values: ArrayLike, name: str, dtype: DTypeLike | None = np.float6
         raise InputError(f"{name} is not an array: {error}") from error
     if array.dtype.kind not in "biuf":
         raise InputError(f"{name} must hold real numbers, not {array.dtype}")
+    if array.flags.c_contiguous and array.flags.aligned and (dtype is None or array.dtype == dtype):
+        return array
     with np.errstate(over="ignore"):
         return np.require(array, dtype, ["C", "A"])
 

@@ -60,6 +60,14 @@ def test_voxel_means():
     assert_allclose(voxel_means_with(points, np.eye(3), 1)[1], [[0.5, 0, 0.5], [0, 1, 0]])
 
 
+@pytest.mark.parametrize("offset", [0, -3e5, 3e6, 1e12])
+def test_voxel_means_equal_brute_force_at_any_distance(offset):
+    points = np.random.default_rng(0).normal((0, offset, 0), size=(999, 3))
+    _, firsts, cells = np.unique(points // 0.5, True, True, axis=0)
+    expected = [points[cells == cell].mean(axis=0) for cell in np.argsort(firsts)]
+    assert_allclose(voxel_means(points, 0.5), expected, rtol=1e-14, atol=1e-12)
+
+
 def test_rasterize_interpolates_the_nearest_triangle():
     vertices = [(0, 0, 1), (2, 0, 1), (0, 2, 1), (-9, -9, 0), (2, -9, 0), (2, 99, 0)]
     image = rasterize(

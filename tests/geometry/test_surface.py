@@ -96,3 +96,23 @@ def test_patches_project_onto_the_surface_and_measure_its_noise():
     assert_allclose(patches.normals, [[0, 0, -1]], atol=0.01)
     assert patches.roughness == pytest.approx(0.2, rel=0.05)
     assert patches.neighbours == (np.linalg.norm(tree.points - (1, 2, 1.5), axis=1) < 8).sum()
+
+
+@pytest.mark.parametrize("radius", [0.15, 0.6, 3])
+def test_patches_equal_weighted_least_squares(radius):
+    """The larger ones overflow the kernel's lists."""
+    x, y, noise = np.random.default_rng(0).uniform(-1, 1, (3, 6000))
+    points = np.c_[x, y, 0.1 * np.sin(3 * x + y) + 0.01 * noise]
+    centres = points[:21] + 0.01
+    patches = fit_patches(fx.KDTree(points), centres, radius)
+    for i, centre in enumerate(centres):
+        near = points[np.linalg.norm(points - centre, axis=1) < radius] - centre
+        weights = 1 - (near**2).sum(axis=1) / radius**2
+        axes = np.linalg.eigh(np.cov(near.T, aweights=weights))[1]
+        h, u, v = (near @ axes).T
+        terms = np.c_[1 + 0 * u, u, v, u * u, u * v, v * v]
+        root = np.sqrt(weights)
+        fit, (squares,), *_ = np.linalg.lstsq(terms * root[:, None], h * root)
+        assert patches.neighbours[i] == len(near)
+        assert_allclose(patches.points[i], centre + fit[0] * axes[:, 0], atol=1e-4)
+        assert_allclose(patches.roughness[i], np.sqrt(squares / weights.sum()), rtol=1e-2)

@@ -8,11 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy import ndimage
 
 import face3dx as fx
 from face3dx.demo import Person, photograph
-from face3dx.geometry import convolve
 from face3dx.presets.default import download
 from face3dx.presets.default.network import FILE_NAME, weights_file
 from face3dx.presets.default.network import network as loaded
@@ -28,17 +26,6 @@ def likeness(one, other):
 @pytest.fixture(scope="module")
 def front():
     return photograph(Person(7))
-
-
-@pytest.mark.parametrize(("stride", "padding"), [(1, 1), (2, 0), (2, 1)])
-def test_a_convolution_equals_scipys_correlation(stride, padding):
-    rng = np.random.default_rng(0)
-    image, kernel = rng.random((9, 8, 3), np.float32), rng.random((3, 3, 3, 2), np.float32)
-    whole = np.dstack(
-        [ndimage.correlate(image, k, mode="constant")[..., 1] for k in np.moveaxis(kernel, 3, 0)]
-    )
-    expected = (whole if padding else whole[1:-1, 1:-1])[::stride, ::stride]
-    assert convolve(image, kernel, stride, padding) == pytest.approx(expected, rel=1e-5)
 
 
 def test_the_vector_is_dlibs(network):

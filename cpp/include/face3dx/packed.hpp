@@ -53,4 +53,17 @@ struct Relief {
   float x, y, z, bend;
 };
 
+// A piece of surface, where `present` is 1. Where there is none, every value is 0.
+struct Surfel {
+  float x, y, z, weight, normal_x, normal_y, normal_z, present;
+};
+
+// A stereographic projection about +z, of at least 2 x 2 cells: a direction d is at
+// scale * (d.x, -d.y) / (1 + d.z) cells from the middle of the image.
+struct Chart {
+  float centre[3], scale;
+  int rows, columns;
+  const Surfel* cells;
+};
+
 }  // namespace face3dx::packed

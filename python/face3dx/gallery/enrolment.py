@@ -91,9 +91,9 @@ class Applicant:
 
     @classmethod
     def _checked(cls, region: Region, face: Face, matcher: Matcher) -> Applicant:
-        if faults := _faults(face.quality, face.spacing):
+        if faults := _faults(quality := face.quality, face.spacing):
             raise RefusedError(f"too poor to enrol: {'; '.join(faults)}").about(region.name)
-        return cls(region, face.quality, matcher.extract(face))
+        return cls(region, quality, matcher.extract(face))
 
 
 def _faults(quality: Quality, spacing: float) -> list[str]:

@@ -103,7 +103,7 @@ class Gallery:
         if is_unmade(self.path):
             return DEFAULT_RATE
         with self._opened() as store:
-            return as_rate(store.setting("false_match_rate", DEFAULT_RATE))
+            return _rate_in(store)
 
     @false_match_rate.setter
     def false_match_rate(self, rate: float) -> None:
@@ -404,8 +404,9 @@ class Gallery:
                     return Enrolment(subject, row.id, False, [])
             if not _describe_alike(model, view.model):  # it was rebuilt meanwhile
                 applicant = Applicant.in_region(applicant.region, view.matcher)
-            rate = view.store.setting("false_match_rate", DEFAULT_RATE)
-            warnings = enrolment.check_identity(view, subject, applicant, rate, force)
+            warnings = enrolment.check_identity(
+                view, subject, applicant, _rate_in(view.store), force
+            )
             scan = enrolment.add(view, subject, applicant)
             if learn:
                 view.learn()
@@ -423,11 +424,12 @@ class Gallery:
     def _decide(
         self, probe: Probe, claimed: str | None, exhaustive: bool, asked: float | None
     ) -> Result:
-        rate = self.false_match_rate if asked is None else as_rate(asked)
+        rate = None if asked is None else as_rate(asked)
         model, sources = self._model(), as_frames(probe)
         frames = frames_of(sources, Matcher(model), self.n_jobs)
         if not is_unmade(self.path):
             with self._viewed() as view:
+                rate = rate or _rate_in(view.store)
                 claimed = claimed and view.names.enrolled(claimed)
                 if not _describe_alike(model, view.model):
                     frames = frames_of(sources, view.matcher, self.n_jobs)
@@ -435,7 +437,7 @@ class Gallery:
                     return search(view, frames, rate, claimed, exhaustive).about(frames)
         if claimed is not None:
             raise self._unknown(claimed)
-        return nobody_enrolled(rate, self.lowest_rate).about(frames)
+        return nobody_enrolled(rate or DEFAULT_RATE, self.lowest_rate).about(frames)
 
     def _model(self) -> Model:
         if is_unmade(self.path):
@@ -472,6 +474,10 @@ def as_path(path: Any) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"a gallery's path is text or a Path, not {type(path).__name__}")
     return Path(path).absolute()
+
+
+def _rate_in(store: Store) -> float:
+    return as_rate(store.setting("false_match_rate", DEFAULT_RATE))
 
 
 def _describe_alike(one: Model, other: Model) -> bool:

@@ -2,7 +2,8 @@
 
 from face3dx.geometry.alignment import IcpResult, icp
 from face3dx.geometry.charts import Chart
-from face3dx.geometry.convolution import convolve
+from face3dx.geometry.convolution import Convolution
+from face3dx.geometry.correlation import FixedPointImages
 from face3dx.geometry.cpu import instruction_set, instruction_sets, use_instruction_set
 from face3dx.geometry.grids import (
     blur,
@@ -16,25 +17,28 @@ from face3dx.geometry.grids import (
 )
 from face3dx.geometry.kdtree import KDTree
 from face3dx.geometry.matrices import METRICS, byte_products, distance_matrix
-from face3dx.geometry.poses import apply_pose, procrustes
+from face3dx.geometry.poses import apply_pose, in_unit_ball, procrustes
 from face3dx.geometry.raster import Raster
 from face3dx.geometry.shape_finder import ShapeFinder
+from face3dx.geometry.subspace import Subspace
 from face3dx.geometry.surface import Patches, curvature, fit_patches
 from face3dx.geometry.text import NumberRows, number_rows
 
 __all__ = [
     "METRICS",
     "Chart",
+    "Convolution",
+    "FixedPointImages",
     "IcpResult",
     "KDTree",
     "NumberRows",
     "Patches",
     "Raster",
     "ShapeFinder",
+    "Subspace",
     "apply_pose",
     "blur",
     "byte_products",
-    "convolve",
     "curvature",
     "dilated",
     "distance_matrix",
@@ -42,6 +46,7 @@ __all__ = [
     "eroded",
     "fit_patches",
     "icp",
+    "in_unit_ball",
     "instruction_set",
     "instruction_sets",
     "number_rows",

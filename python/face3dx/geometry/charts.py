@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from face3dx import _core
-from face3dx.arrays import Array, lengths_of
+from face3dx.arrays import Array
 from face3dx.geometry.raster import Raster
 
 
@@ -16,7 +16,8 @@ class Chart(Raster):
     """A stereographic projection about +z, which keeps small shapes undistorted.
 
     Cells are `step` apart where a sphere of `radius` meets the axis. Rows run downwards. A
-    surface is (rows, columns, 8) float32 surfels: a point, a weight, a normal and a spare value.
+    surface is (rows, columns, 8) float32 surfels: a point, a weight, a normal and a 1.
+    Where it has none, all eight are 0.
     """
 
     centre: tuple[float, float, float]
@@ -31,10 +32,11 @@ class Chart(Raster):
 
     def project(self, points: Array) -> tuple[Array, Array]:
         """The places of points, and their distances from the centre."""
-        rays = points - self.centre
-        distances = lengths_of(rays)
-        stretch = 2 * self.radius / np.maximum(distances + rays[..., 2], 1e-9)
-        return stretch[..., None] * rays[..., :2], distances
+        # An axis at a time, as NumPy is slow along a short one.
+        x, y, z = (points[..., axis] - np.float64(at) for axis, at in enumerate(self.centre))
+        distances = np.sqrt(x * x + y * y + z * z)
+        stretch = 2 * self.radius / np.maximum(distances + z, 1e-9)
+        return np.moveaxis(np.array([stretch * x, stretch * y]), 0, -1), distances
 
     def filled(self, images: Array, weights: Array) -> Array:
         """Where the weight is 0, the mean of what is near, fading to 0 far from anything."""
@@ -49,12 +51,10 @@ class Chart(Raster):
         sums, weights = (values + values[:, ::-1] for values in (image * weights, weights))
         return self.filled(sums / np.maximum(weights, 1e-6), np.minimum(weights, 1))
 
-    def icp(self, source: Array, target: Array, scales: Sequence[float]) -> Array:
-        """Projective ICP of the surfels `source` to a surface, one robust step for each scale.
+    def icp(self, pairs: Sequence[tuple[Array, Array]], scales: Sequence[float]) -> Array:
+        """Projective ICP of each pair's n surfels to its surface, one robust step for each scale.
 
-        It gives three rows: each one's point-to-plane residual, the squared difference of the
-        normals, and the product of the weights. All are 0 where the target has no surface.
+        It gives (pairs, 3, n): the point-to-plane residuals, the squared differences of the
+        normals, and the products of the weights. All are 0 where either has no surface.
         """
-        return _core.projective_icp(
-            source, target, self.centre, 2 * self.radius / self.step, scales
-        )
+        return _core.projective_icp(pairs, self.centre, 2 * self.radius / self.step, scales)

@@ -1,9 +1,6 @@
 """Operations on regular grids: distance transforms, voxel thinning, rasterising and filters."""
 
-from functools import lru_cache
-
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from face3dx import _core
@@ -52,13 +49,15 @@ def distance_transform(
 
 def voxel_means(points: ArrayLike, cell: float) -> Array:
     """The mean of the points in each occupied cube of a grid."""
-    return voxel_means_with(points, np.empty((0, 3)), cell)[0]
+    return voxel_means_with(points, None, cell)[0]
 
 
-def voxel_means_with(points: ArrayLike, values: ArrayLike, cell: float) -> tuple[Array, Array]:
+def voxel_means_with(
+    points: ArrayLike, values: ArrayLike | None, cell: float
+) -> tuple[Array, Array]:
     """Those, and the means of the points' (n, 3) values."""
     points = as_points(points, "points", allow_empty=True)
-    values = as_points(values, "values", allow_empty=True)
+    values = points[:0] if values is None else as_points(values, "values", allow_empty=True)
     return _core.voxel_means(points, values, max(1e-15, as_length(cell, "cell")))
 
 
@@ -81,20 +80,8 @@ def rasterize(vertices: ArrayLike, triangles: ArrayLike, values: Array, backgrou
 
 
 def blur(images: Array, deviation: float) -> Array:
-    """A Gaussian over the last two axes, in cells, with 0 beyond the edges.
-
-    For small images, two matrix products are several times faster than a filter.
-    """
-    down, across = (_gaussian(size, deviation) for size in images.shape[-2:])
-    return down @ images @ across
-
-
-@lru_cache(maxsize=32)
-def _gaussian(size: int, deviation: float) -> Array:
-    apart = np.abs(np.arange(1 - size, size)) / deviation
-    bell = np.exp(-0.5 * np.minimum(apart, 5) ** 2) * (apart < 5)
-    weights = sliding_window_view(bell, size)[::-1]
-    return (weights / weights[size // 2].sum()).astype(np.float32)
+    """A Gaussian over the last two axes, in cells, with 0 beyond the edges. It gives float32."""
+    return _core.blur(images.reshape(-1, *images.shape[-2:]), deviation).reshape(images.shape)
 
 
 def dilated(image: Array) -> Array:

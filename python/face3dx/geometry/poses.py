@@ -6,10 +6,18 @@ from face3dx import _core
 from face3dx.arrays import Array
 from face3dx.errors import InputError
 
+CORE_ORDER = np.array([0, 1, 2, 4, 5, 6, 8, 9, 10, 3, 7, 11])
+
 
 def apply_pose(pose: Array, points: Array) -> Array:
     """To points of any shape (..., 3). NumPy is slow on so short a last axis."""
-    return _core.apply_pose(to_core(pose), np.reshape(points, (-1, 3))).reshape(np.shape(points))
+    points = np.asarray(points)
+    return _core.apply_pose(to_core(pose), points.reshape(-1, 3)).reshape(points.shape)
+
+
+def in_unit_ball(pose: Array, points: Array) -> Array:
+    """A mask of the (n, 3) points that an affine `pose` takes there."""
+    return _core.in_unit_ball(to_core(pose), points)
 
 
 def procrustes(source: Array, target: Array, rescale: bool = False) -> Array:
@@ -31,10 +39,10 @@ def procrustes(source: Array, target: Array, rescale: bool = False) -> Array:
 
 def to_core(poses: Array) -> Array:
     """The core's layout: the rotation by rows, then the shift."""
-    return np.concatenate([poses[..., :3, :3].reshape(-1, 9), poses[..., :3, 3].reshape(-1, 3)], 1)
+    return poses.reshape(-1, 16).take(CORE_ORDER, axis=1)
 
 
 def from_core(rows: Array) -> Array:
-    poses = np.tile(np.eye(4), (len(rows), 1, 1))
-    poses[:, :3, :3], poses[:, :3, 3] = rows[:, :9].reshape(-1, 3, 3), rows[:, 9:12]
-    return poses
+    poses = np.zeros((len(rows), 16))
+    poses[:, CORE_ORDER], poses[:, 15] = rows[:, :12], 1
+    return poses.reshape(-1, 4, 4)

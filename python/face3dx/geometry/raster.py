@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from face3dx import _core
 from face3dx.arrays import Array
 from face3dx.geometry.grids import blur
 
@@ -43,32 +44,16 @@ class Raster:
 
     def splat(self, places: Array, values: Array) -> Array:
         """An image of each row of the values, shared bilinearly; and then one of 1."""
-        cells, shares = _corners(*self.pixels_at(places), self.rows, self.columns)
-        sums = [
-            np.bincount(cells.ravel(), (shares * row).ravel(), self.rows * self.columns)
-            for row in (*np.atleast_2d(values), 1)
-        ]
-        return np.reshape(sums, (-1, self.rows, self.columns)).astype(np.float32)
+        return _core.splat(np.atleast_2d(values), *self.pixels_at(places), self.rows, self.columns)
 
     def sample(self, images: Array, places: Array) -> Array:
         return interpolated(images, *self.pixels_at(places))
 
     def blur(self, images: Array, deviation: float) -> Array:
-        return blur(images.astype(np.float32, copy=False), deviation / self.step)
+        return blur(images, deviation / self.step)
 
 
 def interpolated(images: Array, column: Array, row: Array) -> Array:
     """(..., n) bilinear samples of (..., rows, columns) images, whose edges go on for ever."""
-    cells, shares = _corners(column, row, *images.shape[-2:])
-    corners = images.reshape(*images.shape[:-2], -1).take(cells, axis=-1)
-    return np.einsum("...kn,kn->...n", corners, shares.astype(np.float32))
-
-
-def _corners(column: Array, row: Array, rows: int, columns: int) -> tuple[Array, Array]:
-    """(4, n): the cells around each place, and their shares."""
-    column, row = column.clip(0, columns - 1), row.clip(0, rows - 1)
-    left, top = column.astype(int).clip(max=columns - 2), row.astype(int).clip(max=rows - 2)
-    right, down = column - left, row - top
-    shares = np.array([1 - down, down])[:, None] * np.array([1 - right, right])
-    cells = top * columns + left + np.array([0, 1, columns, columns + 1])[:, None]
-    return cells, shares.reshape(4, -1)
+    values = _core.interpolate(images.reshape(-1, *images.shape[-2:]), column, row)
+    return values.reshape(*images.shape[:-2], -1)

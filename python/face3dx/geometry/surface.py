@@ -117,4 +117,4 @@ def unsigned_normals(tree: KDTree, n_jobs: int | None) -> Array:
 
 
 def _patches(table: Array) -> Patches:
-    return Patches(*np.split(table[:, :12], 4, axis=1), *table[:, 12:].T)
+    return Patches(*table[:, :12].reshape(-1, 4, 3).swapaxes(0, 1), *table[:, 12:].T)

@@ -19,8 +19,8 @@ def without_spikes(tree: KDTree) -> Array:
     The comparison is local because the spacing of a scan varies with its slope.
     """
     distances, neighbours = tree.query(tree.points, k=NEIGHBOURS, n_jobs=1)
-    reach = distances[:, -1]
-    return reach <= LONELINESS * reduce(np.minimum, reach[neighbours.T])
+    reach = distances[:, -1].copy()
+    return reach <= LONELINESS * reduce(np.minimum, reach.take(neighbours).T)
 
 
 def noise_and_spacing(tree: KDTree) -> tuple[float, float]:

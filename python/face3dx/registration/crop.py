@@ -117,8 +117,9 @@ def _checked(found: Detection, points: Array, where: str) -> Detection:
 
 
 def _digest(scan: Scan) -> bytes:
-    colors = b"" if scan.colors is None else scan.colors.tobytes()
-    return hashlib.sha256(scan.points.astype(np.float32).tobytes() + colors).digest()[:16]
+    digest = hashlib.sha256(scan.points.astype(np.float32, order="C").data)
+    digest.update(b"" if scan.colors is None else scan.colors.tobytes())
+    return digest.digest()[:16]
 
 
 def _cut(points: Array, colors: Array | None) -> tuple[Array, Array | None]:

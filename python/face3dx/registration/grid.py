@@ -4,7 +4,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from face3dx.arrays import Array, lengths_of
+from face3dx.arrays import Array
 from face3dx.geometry import apply_pose, blur, triangles_of
 from face3dx.registration.lattice import Lattice
 from face3dx.registration.settings import Registration
@@ -35,7 +35,8 @@ class Grid:
         return len(self.mirrored)
 
     def covers(self, points: Array) -> Array:
-        return lengths_of((points[..., :2] - self._centre) / self._radii) < 1
+        x, y = ((points[..., i] - self._centre[i]) / self._radii[i] for i in range(2))
+        return np.sqrt(x * x + y * y) < 1
 
     def as_image(self, values: Array, outside: float = 0) -> Array:
         image = np.full(self.inside.shape + values.shape[1:], outside, values.dtype)

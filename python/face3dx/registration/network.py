@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from face3dx.arrays import Array
-from face3dx.geometry import convolve
+from face3dx.geometry import Convolution
 from face3dx.registration.anatomy import TYPICAL
 from face3dx.registration.relief_image import (
     CHART,
@@ -22,6 +22,7 @@ from face3dx.registration.relief_image import (
 
 WEIGHTS_FILE = Path(__file__).with_name("network.npz")
 BLOCK = 4  # cells of the chart along each side of one of the decoder's
+STRIDES = {"a": 2, "b1": 2, "b2": 1, "c1": 2, "c2": 1, "d": 2, "e": 1}  # of the convolutions
 OFFSET, LOG_SIZE = 10.0, 0.1  # the units of the outputs: millimetres, and a logarithm
 
 
@@ -41,17 +42,17 @@ def judge(points: Array) -> Judgement:
 
 def forward(image: Array) -> Judgement:
     """An encoder, then a decoder at a quarter of the resolution, whose cells vote for landmarks."""
-    weights = _weights()
+    weights, convolutions = _weights(), _convolutions()
 
-    def layer(name: str, x: Array, stride: int = 1, linear: bool = False) -> Array:
-        kernel = weights[name]
-        x = convolve(x, kernel, stride, padding=1) if kernel.ndim == 4 else x @ kernel
-        x += weights[f"{name} bias"]
+    def layer(name: str, x: Array, linear: bool = False) -> Array:
+        if name in convolutions:
+            return convolutions[name](x, relu=not linear)
+        x = x @ weights[name] + weights[f"{name} bias"]
         return x if linear else np.maximum(x, 0)
 
-    fine = layer("b2", layer("b1", layer("a", image, 2), 2))
-    middle = layer("c2", layer("c1", fine, 2))
-    whole = layer("whole", layer("d", middle, 2).ravel())
+    fine = layer("b2", layer("b1", layer("a", image)))
+    middle = layer("c2", layer("c1", fine))
+    whole = layer("whole", layer("d", middle).ravel())
     face, size = layer("verdict", whole, linear=True)
 
     context = layer("up", middle + layer("down", whole, linear=True))
@@ -72,6 +73,15 @@ def voters() -> Array:
     """The places of the decoder's cells."""
     points = CHART.centre + CHART.rays * typical_radii()[..., None]
     return points.reshape(-1, BLOCK, CHART.columns // BLOCK, BLOCK, 3).mean((1, 3)).reshape(-1, 3)
+
+
+@cache
+def _convolutions() -> dict[str, Convolution]:
+    weights = _weights()
+    return {
+        name: Convolution(weights[name], weights[f"{name} bias"], stride, padding=1)
+        for name, stride in STRIDES.items()
+    }
 
 
 @cache

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from face3dx.arrays import Array, dots, lengths_of
-from face3dx.geometry import Chart, apply_pose, dilated, eroded, voxel_means
+from face3dx.arrays import Array, lengths_of
+from face3dx.geometry import Chart, dilated, eroded, in_unit_ball, voxel_means
 from face3dx.registration.anatomy import TYPICAL
 
 CHART = Chart(centre=(0, 5, -105), radius=85, step=3.0, rows=64, columns=80)
@@ -19,21 +19,20 @@ BANDS, HEIGHT = ((3.5, 1.0), (12.0, 5.0)), 20.0
 
 
 def around_the_face(points: Array) -> Array:
-    relative = apply_pose(TO_UNIT_BALL, points)
-    return dots(relative, relative) < 1
+    return in_unit_ball(TO_UNIT_BALL, points)
 
 
 def outer_surface(points: Array) -> tuple[Array, Array]:
     """Its distance from the chart's centre along each ray, and how many points fell there."""
     places, radii = CHART.project(voxel_means(points, THINNING))
-    inside = (np.abs(places) < -CHART.places[-1, 0]).all(axis=1)
-    places, radii = places[inside], radii[inside]
+    inside = np.logical_and(*(np.abs(places) < -CHART.places[-1, 0]).T)
+    places, radii = places.T.compress(inside, axis=1).T, radii[inside]
     cells, outermost = CHART.cells_at(places), np.zeros(FEATURES.shape)
     np.maximum.at(outermost.ravel(), cells, radii)
     # Sparse points leave cells through which an inner layer shows.
     outermost = eroded(dilated(outermost))
     outer = radii > outermost.take(cells) - LAYER
-    sums, counts = CHART.splat(places[outer], radii[outer])
+    sums, counts = CHART.splat(places.compress(outer, axis=0), radii[outer])
     return CHART.filled(sums / np.maximum(counts, 1e-6), counts), counts
 
 

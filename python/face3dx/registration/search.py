@@ -8,7 +8,7 @@ import numpy as np
 
 from face3dx.arrays import Array, lengths_of
 from face3dx.errors import NoFaceError
-from face3dx.geometry import KDTree, apply_pose, fit_patches, voxel_means
+from face3dx.geometry import KDTree, apply_pose, fit_patches, in_unit_ball, voxel_means
 from face3dx.registration.detection import SURE, Detection, scale_of, scaling
 from face3dx.registration.finder import LEAST_EVIDENCE, ROUNDS, Scene
 from face3dx.registration.heads import CELL, FEWEST_VOTES, HEAD_WIDTH, WHOLE_HEAD, head_centres
@@ -130,8 +130,8 @@ def face_near(
 def outside(poses: Sequence[Array], points: Array) -> Array:
     """The points that belong to none of these faces' heads."""
     for pose in poses:
-        apart = lengths_of(apply_pose(pose, points) - HEAD_CENTRE)
-        points = points.compress(apart > HEAD_RADIUS, axis=0)
+        to_unit_ball = _centred(HEAD_CENTRE, 1 / HEAD_RADIUS) @ pose
+        points = points.compress(~in_unit_ball(to_unit_ball, points), axis=0)
     return points
 
 

@@ -66,8 +66,11 @@ def _has_a_gap(heights: Array) -> bool:
 
 def covered_from_afar(points: Array) -> float:
     """The share of the features that has something before it, beyond what the network sees."""
-    near = points.compress((np.abs(points[:, 0]) < 56) & (points[:, 2] > -75), axis=0)
-    # Cells of 8 mm, as no usable scan is sparser.
-    bins = [np.arange(-56, 57, 8), np.arange(-56, 49, 8), np.array([-75, 25, 200])]
-    skin, ahead = np.moveaxis(np.histogramdd(near, bins)[0] > 0, 2, 0)
+    x, y, z = points.T
+    x, y, z = points.compress((np.abs(x) < 56) & (np.abs(y + 4) < 52) & (z > -75), axis=0).T
+    # Cells of 8 mm, as no usable scan is sparser. In depth: the skin, ahead of it, and far off.
+    columns, rows = ((x + 56) / 8).astype(int), ((y + 56) / 8).astype(int)
+    met = np.zeros((3, 15, 14), bool)
+    met[(z >= 25) + (z > 200).astype(int), columns, rows] = True
+    skin, ahead = met[:2, :14, :13]
     return float((ahead & ~skin).mean())

@@ -33,7 +33,7 @@ MIRRORED_SAMPLES = np.searchsorted(
 # Towards the ears, a noisy sensor smears the head into the hair. A clean one does not.
 CLEAN, NOISY = 0.4, 1.2  # mm
 TAPER = np.exp(-((CHART.places[..., 0].ravel() / 110) ** 4))
-POINT, WEIGHT, NORMAL = slice(0, 3), 3, slice(4, 7)  # of a surfel
+POINT, WEIGHT, NORMAL, PRESENT = slice(0, 3), 3, slice(4, 7), 7  # of a surfel
 
 SQUASH = 0.3  # of the line of sight, when a patch's points are chosen
 GRAZING = 0.05  # the cosine below which a sensor sees only its own artefacts
@@ -89,7 +89,7 @@ def surfels(face: Face) -> Array:
     taper = TAPER[cells] ** np.interp(face.noise, (CLEAN, NOISY), (0, 1))
     weights = measured * taper * np.maximum(facing - GRAZING, 0) ** 0.25
     table = np.zeros((CHART.rows * CHART.columns, 8), np.float32)
-    table[cells, :7] = np.column_stack([points, weights, normals]) * (weights > 0)[:, None]
+    table[cells] = np.column_stack([points, weights, normals, weights > 0]) * (weights > 0)[:, None]
     return table.reshape(CHART.rows, CHART.columns, 8)
 
 
@@ -101,10 +101,11 @@ def pack(surface: Array) -> Array:
 
 
 def unpack(packed: Array) -> Array:
-    surface = np.zeros((CHART.rows, CHART.columns, 8), np.float32)
-    surface[..., 2 : NORMAL.stop] = packed.reshape(CHART.rows, CHART.columns, -1)
-    surface[..., POINT] = typical().points + CHART.rays * surface[..., 2:3]
-    return surface
+    planes = np.empty((8, CHART.rows, CHART.columns), np.float32)
+    planes[2 : NORMAL.stop] = packed.reshape(-1, 5).T.reshape(5, CHART.rows, CHART.columns)
+    planes[POINT] = np.moveaxis(typical().points + CHART.rays * planes[2, ..., None], 2, 0)
+    planes[PRESENT] = 1
+    return np.moveaxis(planes * (planes[WEIGHT] > 0), 0, 2).copy()
 
 
 def above_typical(surface: Array) -> tuple[Array, Array]:

@@ -9,21 +9,29 @@ import numpy as np
 
 from face3dx.arrays import Array
 from face3dx.experts.pairwise import Learned, PairwiseExpert
+from face3dx.geometry.correlation import SHIFTS, FixedPointImages
 from face3dx.presets.default.chart import ON_FACE
 from face3dx.presets.default.reference import reference_face
 from face3dx.presets.default.texture import edges
 from face3dx.registration import Face
 
-SEARCH_RANGE = 3  # cells; a noisy surface, or a colour camera beside the sensor, misplaces texture
+# Shifts are tried, as a noisy surface, or a colour camera beside the sensor, misplaces texture.
 SHIFT_COST = 0.003  # in correlation, for each squared cell
 TEMPERATURE = 0.01  # of the softmax over the shifts
 TINT_WEIGHT = 0.6  # in choosing the shift
 LEAST_ENERGY = 3.0  # less than this is no texture, such as the tint of a grey one
 
 CHANNELS = 4  # of each of the two kinds
-SHIFTS = np.argwhere(np.ones((2 * SEARCH_RANGE + 1,) * 2)) - SEARCH_RANGE
+ENERGIES, WEIGHT = (2 * CHANNELS, 2 * CHANNELS + 1), 2 * CHANNELS + 2  # the planes after those
+# Like channels; then the probe's energies where the other was seen, and the other's.
+PAIRED = [
+    *((channel, channel) for channel in range(2 * CHANNELS)),
+    *((energy, WEIGHT) for energy in ENERGIES),
+    *((WEIGHT, energy) for energy in ENERGIES),
+]
+CELL_NUMBERS = (ON_FACE.cumsum().reshape(ON_FACE.shape) * ON_FACE)[ON_FACE.any(axis=1)]  # from 1
 
-Prepared = tuple[Array, float]  # planes, and the log distance to the reference
+Prepared = tuple[FixedPointImages, float]  # planes, and the log distance to the reference
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,7 @@ class EdgeCorrelation(PairwiseExpert):
         if (planes := edges(face)) is None:
             return None
         planes = planes[:, ON_FACE].astype(np.float16)
-        reference = _distances(_shifted_reference(), [_weighted(planes)])[0, 0]
+        reference = _distances(_reference(), [_weighted(planes)])[0, 0]
         return np.append(np.float16(np.log(reference)), planes)
 
     def prepare(self, description: Array) -> Prepared:
@@ -51,41 +59,31 @@ class EdgeCorrelation(PairwiseExpert):
 
     def compare(self, probe: Prepared, enrolled: Sequence[Prepared], learned: Learned) -> Array:
         planes, references = zip(*enrolled, strict=True)
-        return np.c_[_distances(_shifted(probe[0]), planes), np.add(references, probe[1]) / 2]
+        return np.c_[_distances(probe[0], planes), np.add(references, probe[1]) / 2]
 
 
-def _weighted(planes: Array) -> Array:
+def _weighted(planes: Array) -> FixedPointImages:
     """The weighted channels, their two weighted energies, and the weight."""
     values, weights = planes[:-1].astype(np.float32), planes[-1:].astype(np.float32)
     energies = (values**2).reshape(2, CHANNELS, -1).sum(axis=1)
-    return np.vstack([values * weights, energies * weights, weights])
-
-
-def _shifted(planes: Array) -> Array:
-    """(planes, shifts, cells)"""
-    on_face = np.pad(ON_FACE, SEARCH_RANGE)
-    image = np.zeros((len(planes), on_face.size), np.float32)
-    image[:, on_face.ravel()] = planes
-    return image.take(np.flatnonzero(on_face) + (SHIFTS @ (on_face.shape[1], 1))[:, None], axis=1)
+    cells = np.zeros((WEIGHT + 1, values.shape[1] + 1), np.float32)
+    cells[:, 1:] = np.vstack([values * weights, energies * weights, weights])
+    return FixedPointImages(cells.take(CELL_NUMBERS, axis=1))
 
 
 @cache
-def _shifted_reference() -> Array:
-    return _shifted(_weighted(np.asarray(edges(reference_face()))[:, ON_FACE]))
+def _reference() -> FixedPointImages:
+    return _weighted(np.asarray(edges(reference_face()))[:, ON_FACE])
 
 
-def _distances(shifted: Array, enrolled: Sequence[Array]) -> Array:
-    others = np.stack(enrolled, axis=1).swapaxes(1, 2)  # (planes, cells, enrolled)
-    products = (shifted[:-3] @ others[:-3]).reshape(2, CHANNELS, len(SHIFTS), -1).sum(axis=1)
-    energies = np.sqrt((shifted[-3:-1] @ others[-1]) * (shifted[-1] @ others[-3:-1]))
+def _distances(probe: FixedPointImages, enrolled: Sequence[FixedPointImages]) -> Array:
+    sums = probe.correlate(enrolled, PAIRED)
+    products = sums[:-4].reshape(2, CHANNELS, len(enrolled), -1).sum(axis=1)
+    energies = np.sqrt(sums[-4:-2] * sums[-2:])
     correlations = products / (energies + LEAST_ENERGY)
-    scores = (
-        correlations[0]
-        + TINT_WEIGHT * correlations[1]
-        - SHIFT_COST * (SHIFTS**2).sum(axis=1)[:, None]
-    )
+    scores = correlations[0] + TINT_WEIGHT * correlations[1] - SHIFT_COST * (SHIFTS**2).sum(axis=1)
     # A softmax, so that no rounding makes the result jump to another shift.
-    shares = np.exp((scores - scores.max(axis=0)) / TEMPERATURE)
-    best = (correlations * shares).sum(axis=1) / shares.sum(axis=0)
-    distances = np.where(energies[:, len(SHIFTS) // 2] > LEAST_ENERGY, 1 - best, np.nan)
-    return np.c_[distances.T, np.log(1 - correlations[0].mean(axis=0))]
+    shares = np.exp((scores - scores.max(axis=1, keepdims=True)) / TEMPERATURE)
+    best = (correlations * shares).sum(axis=2) / shares.sum(axis=1)
+    distances = np.where(energies[..., len(SHIFTS) // 2] > LEAST_ENERGY, 1 - best, np.nan)
+    return np.c_[distances.T, np.log(1 - correlations[0].mean(axis=1))]

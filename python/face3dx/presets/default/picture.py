@@ -45,15 +45,17 @@ def picture(face: Face) -> Array | None:
     inside, points = _surface(face, unit_vectors(KEPT_TURN * sight + (0, 0, 1 - KEPT_TURN)))
     planes = np.zeros((4, *inside.shape), np.float32)
     seen = _sensor_image(_seen_from(sight, face.surface), face.surface_colors, face.spacing)
-    planes[:, inside] = SENSOR.sample(seen, _seen_from(sight, points))
+    values = SENSOR.sample(seen, _seen_from(sight, points))
     if face.photo:
         scan_from_face = np.linalg.inv(face.face_from_scan)
-        planes[:3, inside], present = face.photo.colors_at(apply_pose(scan_from_face, points))
-        planes[3, inside] *= present
+        values[:3], present = face.photo.colors_at(apply_pose(scan_from_face, points))
+        values[3] *= present
+    for plane, row in zip(planes, values, strict=True):
+        plane[inside] = row
     # It shrinks from the edges, so that they leave no seam.
     known = planes[3] * (2 * PICTURE.blur(planes[3], 2.0) - 1).clip(1e-3, 1)
-    colors = SKIN * (1 + np.moveaxis(_evenly_lit(planes[:3], known), 0, 2))
-    return np.rint(colors.clip(0, 255)).astype(np.uint8, order="C")
+    colors = SKIN[:, None, None] * (1 + _evenly_lit(planes[:3], known))
+    return np.dstack([*np.rint(colors.clip(0, 255)).astype(np.uint8)])
 
 
 def _is_clipped(colors: Array) -> bool:
@@ -69,8 +71,9 @@ def _surface(face: Face, view: Array) -> tuple[Array, Array]:
     corners = np.column_stack([*PICTURE.pixels_at(np.c_[x, y + PIVOT_HEIGHT]), z])
     depths = rasterize(corners, triangles(), z, np.full(FEATURES.shape, np.nan))
     inside = np.isfinite(depths)
-    seen = np.c_[PICTURE.places[inside] - (0, PIVOT_HEIGHT), depths[inside]]
-    return inside, seen @ _axes(view) + PIVOT
+    x, y = PICTURE.places.reshape(-1, 2).compress(inside.ravel(), axis=0).T
+    seen = np.column_stack([x, y - PIVOT_HEIGHT, depths[inside]])
+    return inside, apply_pose(np.linalg.inv(_view_from(view)), seen)
 
 
 def _sensor_image(places: Array, colors: Array, spacing: float) -> Array:
@@ -80,7 +83,8 @@ def _sensor_image(places: Array, colors: Array, spacing: float) -> Array:
     """
     # A whole head has points behind those that are seen.
     visible = SENSOR.in_front(places, 2 * SENSOR.step, 15) & has_color(colors)
-    places, colors = places.compress(visible, axis=0), colors.compress(visible, axis=0).T
+    places = places.compress(visible, axis=0)
+    colors = colors.compress(visible, axis=0).T.astype(np.float32, order="C")
 
     def blurred(values: Array) -> Array:
         return SENSOR.blur(SENSOR.splat(places, values), spacing / 2)
@@ -108,11 +112,14 @@ def _local_means(images: Array, weights: Array, sigma: float) -> Array:
 
 
 def _seen_from(direction: Array, points: Array) -> Array:
-    return (points - PIVOT) @ _axes(direction).T
+    return apply_pose(_view_from(direction), points)
 
 
-def _axes(direction: Array) -> Array:
-    """To the right, upwards and towards a viewer in that direction."""
+def _view_from(direction: Array) -> Array:
+    """From the pivot to the right, upwards and towards a viewer in that direction."""
     x, y, z = direction
     right = np.array([z, 0, -x]) / np.hypot(x, z)
-    return np.array([right, (y * right[2], z * right[0] - x * right[2], -y * right[0]), direction])
+    pose = np.eye(4)
+    pose[:3, :3] = right, (y * right[2], z * right[0] - x * right[2], -y * right[0]), direction
+    pose[:3, 3] = -pose[:3, :3] @ PIVOT
+    return pose

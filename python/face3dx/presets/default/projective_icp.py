@@ -13,14 +13,13 @@ from face3dx.experts.pairwise import Learned, PairwiseExpert
 from face3dx.presets.default.chart import (
     CHART,
     SAMPLES,
-    WEIGHT,
     above_typical,
     pack,
     surfels,
     unpack,
 )
 from face3dx.presets.default.reference import reference_face
-from face3dx.presets.default.variation import learned_modes, simulated_modes, subspace_residual
+from face3dx.presets.default.variation import learned_modes, subspace_residual
 from face3dx.registration import Face
 
 ICP_SCALES = (10, 6, 4, 3, 2)  # mm, of the robust kernel at each step
@@ -42,14 +41,6 @@ class _Surface:
             unpack(description[HEADER:]),
         )
         self.samples = self.chart.reshape(-1, 8).take(SAMPLES, axis=0)
-        self.seen = np.flatnonzero(self.samples[:, WEIGHT])
-        self.samples = self.samples[self.seen]
-
-    def aligned_to(self, target: _Surface) -> Array:
-        """Point-to-plane residuals, squared normal differences and weights, at each sample."""
-        found = np.zeros((3, len(SAMPLES)), np.float32)
-        found[:, self.seen] = CHART.icp(self.samples, target.chart, ICP_SCALES)
-        return found
 
 
 @dataclass(frozen=True)
@@ -75,9 +66,7 @@ class ProjectiveIcp(PairwiseExpert):
 
     def describe(self, face: Face) -> Array:
         description = _described(face)
-        description[REFERENCE] = _distances(
-            _Surface(description), [_reference()], simulated_modes()
-        )[0]
+        description[REFERENCE] = _distances(_Surface(description), [_reference()], None)[0]
         return description
 
     def prepare(self, description: Array) -> _Surface:
@@ -86,7 +75,7 @@ class ProjectiveIcp(PairwiseExpert):
     def fit(self, read: Callable[[int], Array | None], labels: Array) -> Learned:
         """The variation model, from each scan and the next of the same person."""
         differences = [
-            _Surface(np.asarray(read(one))).aligned_to(_Surface(np.asarray(read(other))))[0]
+            _aligned([(_Surface(np.asarray(read(one))), _Surface(np.asarray(read(other))))])[0, 0]
             for one, other in pairwise(np.argsort(labels, kind="stable"))
             if labels[one] == labels[other]
         ]
@@ -99,7 +88,7 @@ class ProjectiveIcp(PairwiseExpert):
         ) / 2
         return np.column_stack(
             [
-                _distances(probe, enrolled, learned.get("modes", simulated_modes())),
+                _distances(probe, enrolled, learned.get("modes")),
                 lengths_of(headers[:, SIGHT] - probe.header[SIGHT]),
                 np.log(headers[:, NOISE] * probe.header[NOISE]) / 2,
                 references[:, [1, 3, 4]],
@@ -115,8 +104,8 @@ class ProjectiveIcp(PairwiseExpert):
         """As DETAIL, with the modes of pose in the place of ICP."""
         shared = (probe != 0) & (enrolled != 0)
         differences = (np.subtract(enrolled, probe, dtype=np.float32) + 1e-3) * shared * SKETCH_STEP
-        residual = subspace_residual(differences, learned.get("modes", simulated_modes()))
-        return _disagreement((residual / (2 * SKETCH_STEP))[None] ** 2, shared[None])
+        residual = subspace_residual(differences, learned.get("modes"))
+        return _disagreement((residual / (2 * SKETCH_STEP)) ** 2, shared)
 
 
 def _described(face: Face) -> Array:
@@ -130,24 +119,34 @@ def _reference() -> _Surface:
     return _Surface(_described(reference_face()))
 
 
-def _distances(probe: _Surface, enrolled: Sequence[_Surface], modes: Array) -> Array:
+def _aligned(pairs: Sequence[tuple[_Surface, _Surface]]) -> Array:
+    """(3, pairs, samples): point-to-plane residuals, squared normal differences and weights."""
+    return CHART.icp([(one.samples, other.chart) for one, other in pairs], ICP_SCALES).swapaxes(
+        0, 1
+    )
+
+
+def _distances(probe: _Surface, enrolled: Sequence[_Surface], modes: Array | None) -> Array:
     """The four distances and the overlap. Both directions count, so they are symmetric."""
-    aligned = [[probe.aligned_to(e) for e in enrolled], [e.aligned_to(probe) for e in enrolled]]
-    residuals, normals, weights = np.moveaxis(np.array(aligned), 2, 0)
-    variance = (probe.header[NOISE] ** 2 + np.array([e.header[[NOISE]] for e in enrolled]) ** 2) / 2
-    detail = subspace_residual(residuals, modes, RIDGE * variance)
+    aligned = _aligned([(probe, e) for e in enrolled] + [(e, probe) for e in enrolled])
+    residuals, normals, weights = aligned
+    noises = np.array([[e.header[NOISE]] for e in enrolled] * 2)
+    variance = (probe.header[NOISE] ** 2 + noises**2) / 2
+    detail = subspace_residual(residuals, modes, RIDGE * variance[:, 0])
     slopes = normals / (NORMAL_DIFFERENCE**2 * variance**0.5)
     return np.column_stack(
         [
-            _disagreement((residuals / RESIDUAL) ** 2, weights),
-            _disagreement(slopes, weights),
-            _disagreement(slopes, weights * NOSE),
-            _disagreement(detail**2 / (DETAIL**2 * variance), weights),
-            (weights > 0).mean(axis=(0, 2)),
+            _disagreement((residuals / RESIDUAL) ** 2, weights, 2),
+            _disagreement(slopes, weights, 2),
+            _disagreement(slopes, weights * NOSE, 2),
+            _disagreement(detail**2 / (DETAIL**2 * variance), weights, 2),
+            np.sign(weights).mean(axis=1).reshape(2, -1).mean(axis=0),
         ]
     )
 
 
-def _disagreement(squares: Array, weights: Array) -> Array:
-    """From 0 to 1, over (directions, faces, samples). With nothing shared it is 1."""
-    return 1 - (weights / (1 + squares)).sum(axis=(0, 2)) / (weights.sum(axis=(0, 2)) + 1)
+def _disagreement(squares: Array, weights: Array, directions: int = 1) -> Array:
+    """From 0 to 1, over (directions × faces, samples). With nothing shared it is 1."""
+    sums = np.array([np.vecdot(weights, 1 / (1 + squares)), weights.sum(axis=1)])
+    agreeing, shared = sums.reshape(2, directions, -1).sum(axis=1)
+    return 1 - agreeing / (shared + 1)

@@ -1,4 +1,4 @@
-"""Davis King's face network for dlib, a ResNet of 29 convolutions, in NumPy."""
+"""Davis King's face network for dlib, a ResNet of 29 convolutions."""
 
 import re
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ from math import prod
 import numpy as np
 
 from face3dx.arrays import Array
-from face3dx.geometry import convolve
+from face3dx.geometry import Convolution
 
-MEAN_COLOR = np.array([122.782, 117.001, 104.298], np.float32)
+MEAN_COLORS = np.full((150, 3), (122.782, 117.001, 104.298), np.float32)  # a row, for speed
 STRIDES = (1, 1, 1, 2, 1, 1, 1, 2, 1, 1, 2, 1, 1, 2)  # of the residual blocks
 # The last layer, which is fully connected, also gives its two sizes.
 LAYER_NAME = re.compile(rb"con_4|affine_|fc_2.{5}", re.DOTALL)
@@ -17,40 +17,33 @@ LAYER_NAME = re.compile(rb"con_4|affine_|fc_2.{5}", re.DOTALL)
 
 @dataclass(frozen=True, eq=False)
 class ResNet:
-    kernels: list[Array]
-    biases: list[Array]
+    layers: list[Convolution]
     projection: Array
 
     @classmethod
     def from_dlib(cls, data: bytes) -> ResNet:
         """From the file whose hash is known. Each affine layer is folded into its convolution."""
-        *layers, projection = _parameters(data)
-        kernels, biases, inputs = list[Array](), list[Array](), 3
-        for weights, affine in zip(layers[::2], layers[1::2], strict=True):
+        *tensors, projection = _parameters(data)
+        strides = [2, *(stride for first in STRIDES for stride in (first, 1))]
+        layers, inputs = list[Convolution](), 3
+        for weights, affine, stride in zip(tensors[::2], tensors[1::2], strides, strict=True):
             gain, shift = affine.reshape(2, -1)
-            size = 3 if kernels else 7
+            size = 3 if layers else 7
             kernel = weights[: -len(gain)].reshape(-1, inputs, size, size).transpose(2, 3, 1, 0)
-            kernels.append(np.ascontiguousarray(kernel * gain))
-            biases.append(weights[-len(gain) :] * gain + shift)
+            biases = weights[-len(gain) :] * gain + shift
+            layers.append(Convolution(kernel * gain, biases, stride, padding=int(stride == 1)))
             inputs = len(gain)
-        return cls(kernels, biases, projection.reshape(inputs, -1).copy())
+        return cls(layers, projection.reshape(inputs, -1).copy())
 
     def __call__(self, picture: Array) -> Array:
         """128 numbers, from (150, 150, 3) RGB values of 0 to 255."""
-        layers = zip(self.kernels, self.biases, strict=True)
-
-        def layer(x: Array, stride: int) -> Array:
-            kernel, bias = next(layers)
-            x = convolve(x, kernel, stride, padding=int(stride == 1))
-            x += bias
-            return x
-
-        x = layer((picture.astype(np.float32) - MEAN_COLOR) / 256, 2)
+        stem, *layers = self.layers
+        x = stem((picture.astype(np.float32) - MEAN_COLORS) / 256, relu=True)
         for _ in range(2):  # 3×3 max pooling, an axis at a time
             x = np.maximum(np.maximum(x[:-2:2], x[1:-1:2]), x[2::2]).swapaxes(0, 1)
-        x = np.maximum(x, 0, order="C")
-        for stride in STRIDES:
-            residual = layer(np.maximum(layer(x, stride), 0), 1)
+        x = np.ascontiguousarray(x)
+        for first, second, stride in zip(layers[::2], layers[1::2], STRIDES, strict=True):
+            residual = second(first(x, relu=True))
             if stride == 2:
                 x = _shortcut(x, residual.shape[2])
             x[: len(residual), : len(residual)] += residual

@@ -4,7 +4,7 @@ import numpy as np
 
 from face3dx.arrays import Array, lengths_of
 from face3dx.presets.default.chart import CHART, SAMPLES, above_typical, surfels
-from face3dx.presets.default.variation import simulated_modes, subspace_residual
+from face3dx.presets.default.variation import subspace_residual
 from face3dx.registration import Face, once_per_face
 
 FURTHEST_RELIEF = 14.0  # mm from the typical face; beyond it lie hands and hair
@@ -49,7 +49,7 @@ def heights(face: Face) -> Array:
 
 def fine_relief(face: Face) -> Array:
     """What no pose or expression explains of the heights, with outliers faded out."""
-    residual = subspace_residual(heights(face)[None], simulated_modes())[0] / DETAIL
+    residual = subspace_residual(heights(face)[None])[0] / DETAIL
     return residual / (1 + residual**2)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from face3dx.arrays import Array
 from face3dx.geometry import KDTree, voxel_means_with
-from face3dx.presets.default.chart import CHART, ON_FACE, POINT, WEIGHT, surfels
+from face3dx.presets.default.chart import CHART, ON_FACE, PRESENT, WEIGHT, surfels
 from face3dx.registration import Face, once_per_face
 from face3dx.registration.correspondence import has_color
 
@@ -74,30 +74,33 @@ def _log_colors(face: Face) -> tuple[Array, Array] | None:
     squash = np.eye(3) - (1 - SQUASH) * np.outer(sight, sight)
     points, colors = face.surface.compress(lit, axis=0), face.surface_colors.compress(lit, axis=0)
     points, colors = voxel_means_with(points, colors, FINE.step)
-    samples, shades = KDTree(points @ squash), np.log(colors + DARK, dtype=np.float32)
+    samples, shades = KDTree(points @ squash), np.log(colors.T + DARK, dtype=np.float32, order="C")
 
     if len(samples) < 4:
         return None
-    surface = surfels(face) * ON_FACE[..., None]
-    known = _doubled(1.0 * (surface[..., WEIGHT] > 0))
-    cells = known > 0.45
-    between = _doubled(surface[..., :4])[cells] / known[cells, None]
-    distances, nearest = samples.query(between[:, POINT] @ squash, k=4, n_jobs=1)
+    surface = _doubled(np.moveaxis(surfels(face), 2, 0)[[0, 1, 2, WEIGHT, PRESENT]] * ON_FACE)
+    cells = surface[-1] > 0.45
+    *between, trust, known = surface.reshape(5, -1).compress(cells.ravel(), axis=1)
+    distances, nearest = samples.query((between / known).T @ squash, k=4, n_jobs=1)
+    squared = distances.T.astype(np.float32, order="C") ** 2
     spacing = max(face.spacing, FINE.step)
-    shares = np.exp(-0.5 * (distances**2 - distances[:, :1] ** 2) / (0.42 * spacing) ** 2)
-    shares = np.ascontiguousarray(shares.T, np.float32)
-    blended = (shares * shades.T.take(nearest.T, axis=1)).sum(axis=1) / shares.sum(axis=0)
+    shares = np.exp((squared[0] - squared) * (0.5 / (0.42 * spacing) ** 2))
+    blended = (shares * shades.take(nearest.T.copy(), axis=1)).sum(axis=1) / shares.sum(axis=0)
 
-    weights, image = np.zeros(cells.shape, np.float32), np.zeros((3, *cells.shape), np.float32)
-    weights[cells] = between[:, WEIGHT] * (distances[:, 0] < 0.9 * spacing + 0.5)
+    planes = np.zeros((4, *cells.shape), np.float32)
+    trust = trust / known * (distances[:, 0] < 0.9 * spacing + 0.5)
+    for plane, values in zip(
+        planes, [*blended - blended.mean(axis=1, keepdims=True), trust], strict=True
+    ):
+        plane[cells] = values
+    image, weights = planes[:3], planes[3]
     # One colour all over is a mesh's default material, not a texture.
     if (
         np.count_nonzero(weights) < LEAST_COLORED * 4 * ON_FACE.sum()
         or np.ptp(blended, axis=1).max() < 1e-3
     ):
         return None
-    image[:, cells] = blended - blended.mean(axis=1, keepdims=True)
-    return FINE.filled(image, 1.0 * (weights > 0)), weights
+    return FINE.filled(image, np.sign(weights)), weights
 
 
 def _slopes(planes: Array, blur: float, faint: float) -> Array:
@@ -106,8 +109,9 @@ def _slopes(planes: Array, blur: float, faint: float) -> Array:
     return slopes / np.sqrt((slopes**2).sum(axis=0) + faint**2)
 
 
-def _doubled(image: Array) -> Array:
-    for axis in (0, 1):
-        image = np.repeat(image.swapaxes(0, axis), 2, axis=0)
-        image = ((image[1:] + image[:-1]) / 2).swapaxes(0, axis)
-    return image
+def _doubled(images: Array) -> Array:
+    """With the means of their neighbours between the rows, and between the columns."""
+    fine = np.empty((len(images), FINE.rows, FINE.columns), np.float32)
+    fine[:, ::2, ::2], fine[:, ::2, 1::2] = images, (images[..., 1:] + images[..., :-1]) / 2
+    fine[:, 1::2] = (fine[:, 2::2] + fine[:, :-2:2]) / 2
+    return fine

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from face3dx.arrays import Array
+from face3dx.geometry import Subspace
 from face3dx.presets.default.chart import MIRRORED_SAMPLES
 
 MODES_FILE = Path(__file__).with_name("modes.npy")
@@ -34,11 +35,14 @@ def principal_modes(rows: Array, count: int) -> Array:
     return np.linalg.eigh(rows @ rows.T)[1].T[::-1][:count] @ rows
 
 
-def subspace_residual(rows: Array, modes: Array, ridge: Array | float = 2.25) -> Array:
-    """Each row less its fit by the modes, by IRLS with Geman-McClure weights. 0 is not seen."""
-    shrinkage = 1 / (np.vecdot(modes, modes) + ridge)
-    fit, seen = np.zeros_like(rows), rows != 0
-    for scale in IRLS_SCALES:
-        residual = (rows - fit) * seen
-        fit = (fit + residual / (1 + (residual / scale) ** 2) ** 2) @ modes.T * shrinkage @ modes
-    return (rows - fit) * seen
+def subspace_residual(
+    rows: Array, modes: Array | None = None, ridges: Array | float = 2.25
+) -> Array:
+    """Each row less its robust fit by the modes, by default the simulated ones. 0 is not seen."""
+    subspace = _simulated() if modes is None else Subspace(modes)
+    return subspace.residuals(rows, ridges, IRLS_SCALES)
+
+
+@cache
+def _simulated() -> Subspace:
+    return Subspace(simulated_modes())
