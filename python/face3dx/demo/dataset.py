@@ -11,6 +11,7 @@ from face3dx.demo.people import EXPRESSIONS, Person
 from face3dx.errors import InputError
 from face3dx.files import PathLike, reading
 from face3dx.progress import track
+from face3dx.scans.writing import as_ply
 from face3dx.threads import in_threads
 
 
@@ -52,10 +53,8 @@ def write_dataset(folder: PathLike, people: int = 10, scans: int = 4, seed: int 
 
 
 def _write_ply(shot: Shot, stem: Path) -> None:
-    import trimesh
-
     scan = shot.scan()
-    trimesh.PointCloud(scan.points, scan.colors).export(f"{stem}.ply")
+    Path(f"{stem}.ply").write_bytes(as_ply(scan.points, scan.colors))
 
 
 def _write_depth(shot: Shot, stem: Path) -> None:

@@ -12,7 +12,7 @@ from face3dx.evaluation import Evaluation
 from face3dx.experts import Expert, PairwiseExpert
 from face3dx.geometry import instruction_set
 
-LIBRARIES = ("face3dx", "numpy", "scipy", "scikit-learn", "trimesh", "pillow")
+LIBRARIES = ("face3dx", "numpy", "scipy", "scikit-learn", "pillow")
 
 
 def settings(result: Evaluation) -> dict[str, str]:
