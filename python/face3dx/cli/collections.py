@@ -28,7 +28,7 @@ def embed(
     scheduler: o.Scheduler = None,
     json_file: o.JsonFile = None,
 ) -> None:
-    """Write one vector for each scan, in a file that --embeddings reads."""
+    """Write one vector for each scan. --embeddings reads the file."""
     import numpy as np
 
     from face3dx.cli import terminal

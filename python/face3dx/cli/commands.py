@@ -23,7 +23,7 @@ def demo(
     report: o.ReportFile = None,
     json_file: o.JsonFile = None,
 ) -> None:
-    """Make synthetic people, write their scans, and recognise them: also one who walks up."""
+    """Make synthetic people and recognise them. One walks up to a camera."""
     from face3dx.cli import terminal, watching
     from face3dx.demo import watch_walk_up, write_dataset
 

@@ -231,7 +231,7 @@ def restore(
     copy: Annotated[Path, Argument(metavar="COPY", help="A backup, which stays in place.")],
     json_file: o.JsonFile = None,
 ) -> None:
-    """Replace a gallery, even a damaged or missing one, by a backup that is checked first."""
+    """Replace a gallery by a backup. That is checked first; the gallery may be damaged or lost."""
     from face3dx.cli import terminal
 
     for file in (gallery, copy):

@@ -6,7 +6,7 @@ from face3dx.cli import options as o
 
 
 def download(json_file: o.JsonFile = None) -> None:
-    """Fetch dlib's face network (21 MB) from its maker, into FACE3DX_HOME."""
+    """Fetch dlib's face network from its maker. Its 21 MB go into FACE3DX_HOME."""
     from face3dx.cli import terminal
     from face3dx.presets.default.download import download
 

@@ -11,8 +11,8 @@ from face3dx.scans.tables import as_key
 if TYPE_CHECKING:
     from face3dx.evaluation.results import Evaluation
 
-SHORTLISTED = "Only a shortlist was scored in full. For error rates, ask for all pairs."
-UNDECIDED = "Too few people calibrate these experts, so a gallery would be undecided. It needs 25."
+SHORTLISTED = "Only a shortlist was scored in full. For error rates, pass --all-pairs."
+UNDECIDED = "A gallery would name nobody: it takes 25 people to calibrate these experts."
 
 
 def summary_of(result: Evaluation, by: Sequence[str]) -> list[Block]:
@@ -20,7 +20,7 @@ def summary_of(result: Evaluation, by: Sequence[str]) -> list[Block]:
     failures = [f"Failed probes, which count as wrong: {len(failed)}"] if failed else []
     return [
         Line(headline(result)),
-        decision_table(result),
+        *([decision_table(result)] if result.decisions.decided else []),
         expert_table(result),
         figure_table(result),
         *(condition_table(result, as_key(column)) for column in by),

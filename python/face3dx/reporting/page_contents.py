@@ -78,7 +78,8 @@ def _cards(run: Evaluation) -> dict[str, tuple[object, ...]]:
         cards["Equal error rate"] = rates.equal_error_rate
         for at, rate in list(rates.true_accept_at.items())[:3][-1:]:
             cards[f"Verified at {100 * float(at):g}% false accepts"] = rate
-    decided = {str(name): tuple(cells) for name, *cells in summaries.decision_table(run).rows}
+    rows = summaries.decision_table(run).rows if run.decisions.decided else []
+    decided = {str(name): tuple(cells) for name, *cells in rows}
     return decided | {name: summaries.interval(estimate) for name, estimate in cards.items()}
 
 

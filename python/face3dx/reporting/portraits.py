@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
+from matplotlib.patches import Ellipse
 
 from face3dx.arrays import Array
 from face3dx.errors import InputError
@@ -92,7 +93,7 @@ def comparison_figure(first: Face, second: Face, title: str = "") -> Figure:
         plot_face(face, axes).set_title(letter + name)
     plot_difference(first, second, both).set_title("Where they differ")
     scale = ScalarMappable(Normalize(-WIDEST_GAP, WIDEST_GAP), GAP_COLORS)
-    figure.colorbar(scale, ax=both, label="A before B (mm); grey is not seen", extend="both")
+    figure.colorbar(scale, ax=both, label="A in front of B (mm); grey is not seen", extend="both")
     figure.suptitle(title, parse_math=False)
     return figure
 
@@ -113,6 +114,10 @@ def _show(average: AverageFace, points: Array, colors: Array, ax: Axes | None) -
     size = round(np.ptp(grid.y) * PIXELS_PER_MM), round(np.ptp(grid.x) * PIXELS_PER_MM)
     pixels = grid.to_pixels(points, size)
     channels = [rasterize(pixels, grid.triangles, values, np.ones(size)) for values in colors.T]
-    ax.imshow(np.dstack(channels).clip(0, 1))
+    image = ax.imshow(np.dstack(channels).clip(0, 1), interpolation="bilinear")
+    # Just inside the outline, which is as jagged as the grid.
+    width, height = np.flip(size) - 3 * average.settings.spacing * PIXELS_PER_MM
+    middle = (size[1] - 1) / 2, (size[0] - 1) / 2
+    image.set_clip_path(Ellipse(middle, width, height, transform=ax.transData))
     ax.set_axis_off()
     return ax
