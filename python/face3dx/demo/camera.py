@@ -103,9 +103,11 @@ def photograph(
     Parameters
     ----------
     person : Person
+        Whose head it is.
     seed : int
         Of the noise and the light.
     expression : "neutral", "smile", "surprise" or "pout"
+        The face that they make.
     turn : (float, float, float)
         Yaw, pitch and roll in degrees.
     noise, spacing : float

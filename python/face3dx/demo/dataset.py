@@ -23,6 +23,7 @@ def write_dataset(folder: PathLike, people: int = 10, scans: int = 4, seed: int 
     folder : path
         A new or empty one.
     people : int
+        How many there are.
     scans : int
         Of each. The first is frontal and neutral.
     seed : int

@@ -24,6 +24,7 @@ def room(heads: Sequence[Head] = (), number: int = 0) -> DepthScan:
     Parameters
     ----------
     heads : list of Head
+        Who is in it, and where. By default, nobody.
     number : int
         Of the frame, at 30 a second. It gives its time and its noise.
 
@@ -51,7 +52,9 @@ def walk_up(person: Person, frames: int = 30) -> Iterator[DepthScan]:
     Parameters
     ----------
     person : Person
+        Whose head it is.
     frames : int
+        How many, at 30 a second.
 
     Returns
     -------

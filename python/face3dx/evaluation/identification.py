@@ -48,12 +48,13 @@ def evaluate(
 ) -> Evaluation:
     """Measure decisions, rank-1 and error rates, for each expert and for their fusion.
 
-    It learns from the first of these that there is: `model`, `train`, the dataset's scans with the
-    role "train", each fold's gallery.
+    Without a `model` or `train`, it learns from the dataset's scans with the role "train" or, if
+    there are none, from each fold's gallery.
 
     Parameters
     ----------
     dataset : Dataset or path
+        Labelled scans, or what `load_dataset` takes.
     preset : str or Preset, optional
         By default the model's, or "default".
     model : Model or path, optional

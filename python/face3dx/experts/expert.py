@@ -70,6 +70,7 @@ class Expert:
     Parameters
     ----------
     name : str
+        In results and model files. Each expert of a preset needs its own.
     representation : callable
         From a `Face` to an array, or to None to sit that face out.
     features : scikit-learn transformer, optional

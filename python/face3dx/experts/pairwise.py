@@ -30,6 +30,7 @@ class PairwiseExpert(ABC):
         Parameters
         ----------
         face : Face
+            From `register`.
 
         Returns
         -------

@@ -18,6 +18,7 @@ class Gabor(GridStep):
     frequencies : int
         How many wavelengths there are. They rise by half octaves.
     orientations : int
+        How many there are, spread evenly over half a turn.
     points : int
         About how many places there are.
     shortest : float

@@ -60,7 +60,9 @@ def min_max(distances: Array, training: ScoreRange) -> Array:
     Parameters
     ----------
     distances : array
+        One matcher's.
     training : ScoreRange
+        From `ScoreRange.of`.
 
     Returns
     -------
@@ -78,6 +80,7 @@ def z_score(distances: Array, training: ScoreRange | None = None) -> Array:
     Parameters
     ----------
     distances : (..., gallery) array
+        One matcher's.
     training : ScoreRange, optional
         Steadies the mean and the deviation in a very small gallery.
 

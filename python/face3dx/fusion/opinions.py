@@ -47,6 +47,7 @@ def confidence(distances: Array) -> Array:
     Parameters
     ----------
     distances : (..., classes) array
+        One matcher's.
 
     Returns
     -------

@@ -47,6 +47,7 @@ class Gallery:
     Parameters
     ----------
     path : path
+        The gallery's file.
     model : Model or path, optional
         From `train`. One other than the file's own is an error.
     false_match_rate : float, optional
@@ -100,6 +101,7 @@ class Gallery:
 
     @property
     def false_match_rate(self) -> float:
+        """How often one decision may name a stranger. Setting it changes the file."""
         if is_unmade(self.path):
             return DEFAULT_RATE
         with self._opened() as store:
@@ -178,6 +180,7 @@ class Gallery:
         Parameters
         ----------
         subject : str
+            Their name, which may be new or enrolled already.
         scan : Scan, Face, path, or frames
             Several frames, or the path of a recording, are fused into one scan. A warning says if
             they miss a side of the face.
@@ -216,6 +219,7 @@ class Gallery:
         Parameters
         ----------
         scans : list of Scan, Face or path
+            Each shows one face, or the nearest is taken.
         subjects : list of str
             Whose each scan is.
         force : bool
@@ -313,6 +317,7 @@ class Gallery:
         Parameters
         ----------
         subject : str
+            An enrolled name.
         scan : int, optional
             An id, as `scans` gives it. By default, all of theirs.
 

@@ -65,12 +65,15 @@ def icp(
     Parameters
     ----------
     source : (n, 3) array
+        The points to move.
     target : (m, 3) array or KDTree
+        The points to move them onto. A tree can be used again.
     initial : (4, 4) array, optional
         The pose to start from.
     method : "point" or "plane"
         Point to point, or point to plane.
     max_iterations : int
+        After so many it stops, converged or not.
     tolerance : float
         It has converged once a step moves the source by less than this times its radius.
     max_distance : float, optional

@@ -21,6 +21,7 @@ def distance_transform(
     occupied : array of bool
         With any number of axes.
     metric : "manhattan" or "euclidean"
+        Steps along the axes, or the straight line.
     n_jobs : int
         Threads; -1 is every core.
 

@@ -41,7 +41,9 @@ class KDTree:
         Parameters
         ----------
         queries : (..., 3) array
+            The places to search around.
         k : int
+            How many neighbours each gets.
         n_jobs : int
             Threads; -1 is every core.
 

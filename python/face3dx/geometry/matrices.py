@@ -20,6 +20,7 @@ def distance_matrix(
     Parameters
     ----------
     a, b : arrays
+        Their rows have one shape.
     metric : str
         "l1", "l2" and "cosine" (1 − cos) compare rows, flattened if they have more axes. For
         (faces, points, 3) arrays, "sum_l2" adds up the distances between corresponding points, and

@@ -69,6 +69,7 @@ def curvature(
     Parameters
     ----------
     points : (n, 3) array
+        Samples of a surface.
     triangles : (m, 3) int array, optional
         Normals follow their winding. Without them, normals agree with their neighbours' and point
         outwards.

@@ -36,6 +36,7 @@ def load_model(path: PathLike, experts: Iterable[AnyExpert] | Preset = ()) -> Mo
     Parameters
     ----------
     path : path
+        A file that `Model.save` or `face3dx train` wrote.
     experts : list of experts, or Preset
         A file holds no code, so any experts of your own are passed again.
 

@@ -39,6 +39,7 @@ def train(
     subjects : list of str or int
         Whose each scan is. Several scans of each teach the most.
     preset : str or Preset
+        One of `PRESETS`, or your own.
     n_jobs : int
         Threads; -1 is every core.
 

@@ -17,8 +17,11 @@ class Preset:
     Parameters
     ----------
     name : str
+        In results and model files.
     experts : list of Expert or PairwiseExpert
+        At least one has a weight above 0.
     registration : Registration
+        The grid that faces are aligned to.
     fusion : Fusion or Calibration
         People are ranked by this rule or, if it is a `Calibration`, by their scores.
     normalizer : "z" or "min-max"
@@ -78,6 +81,7 @@ class Preset:
         Parameters
         ----------
         *experts : Expert or PairwiseExpert
+            Each with a name that the preset does not have yet.
 
         Returns
         -------

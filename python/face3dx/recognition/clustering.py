@@ -34,10 +34,11 @@ def cluster(
     Parameters
     ----------
     scans : list of Scan, Face or path
+        Each shows one face, or the nearest is taken.
     model : Model or path, optional
         From `train`.
     false_match_rate : float
-        How often a group may be joined to another person's.
+        How often a group may be joined to another person's. By default 0.05.
     n_jobs : int
         Threads; -1 is every core.
 

@@ -16,6 +16,7 @@ def register(scan: FaceLike, model: Model | PathLike | None = None) -> Face:
     Parameters
     ----------
     scan : Scan, Face or path
+        Of several faces in it, the nearest is taken.
     model : Model or path, optional
         Whose average face it is aligned to. By default, the generated one.
 
@@ -45,7 +46,7 @@ def compare(
     a, b : Scan, Face, path, or a list of them
         A list is several frames of one person.
     false_match_rate : float
-        How often two different people may be called the same.
+        How often two different people may be called the same. By default 0.01.
     model : Model or path, optional
         From `train`.
 

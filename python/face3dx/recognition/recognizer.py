@@ -65,6 +65,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         Parameters
         ----------
         scans : list of Scan, Face or path
+            Each shows one face, or the nearest is taken.
         subjects : list of str or int
             Whose each scan is.
 
@@ -94,6 +95,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         Parameters
         ----------
         probes : list of Scan, Face or path
+            One scan for each probe.
 
         Returns
         -------
@@ -109,6 +111,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         Parameters
         ----------
         probes : list of Scan, Face or path
+            One scan for each probe.
 
         Returns
         -------
@@ -123,6 +126,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         Parameters
         ----------
         probes : list of Scan, Face or path
+            One scan for each probe.
 
         Returns
         -------
@@ -140,6 +144,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         Parameters
         ----------
         probes : list of Scan, Face or path
+            One scan for each probe.
         subjects : list of str or int
             Whose each probe is.
 
@@ -157,6 +162,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         Parameters
         ----------
         probes : list of Scan, Face or path
+            One scan for each probe.
 
         Returns
         -------

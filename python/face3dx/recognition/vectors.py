@@ -28,6 +28,7 @@ def embed(
     Parameters
     ----------
     scans : list of Scan, Face or path
+        Each shows one face, or the nearest is taken.
     model : Model or path, optional
         From `train`. Without one, the face network takes part if it has been fetched.
     n_jobs : int

@@ -17,6 +17,7 @@ def plot_experts(result: Evaluation, ax: Axes | None = None) -> Axes:
     Parameters
     ----------
     result : Evaluation
+        From `evaluate`.
     ax : matplotlib Axes, optional
         By default, the current ones.
 
@@ -33,6 +34,7 @@ def plot_rules(result: Evaluation, ax: Axes | None = None) -> Axes:
     Parameters
     ----------
     result : Evaluation
+        From `evaluate`.
     ax : matplotlib Axes, optional
         By default, the current ones.
 
@@ -49,6 +51,7 @@ def plot_condition(result: Evaluation, column: str, ax: Axes | None = None) -> A
     Parameters
     ----------
     result : Evaluation
+        From `evaluate`.
     column : str
         Of the manifest: a key of `result.conditions`.
     ax : matplotlib Axes, optional

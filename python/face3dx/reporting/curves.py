@@ -24,6 +24,7 @@ def plot_cmc(result: Evaluation, ax: Axes | None = None, **style: Any) -> Axes:
     Parameters
     ----------
     result : Evaluation
+        From `evaluate`.
     ax : matplotlib Axes, optional
         By default, the current ones.
     **style
@@ -48,6 +49,7 @@ def plot_det(result: Evaluation, ax: Axes | None = None, **style: Any) -> Axes:
     Parameters
     ----------
     result : Evaluation
+        From `evaluate`.
     ax : matplotlib Axes, optional
         By default, the current ones.
     **style
@@ -84,6 +86,7 @@ def plot_distributions(result: Evaluation, ax: Axes | None = None) -> Axes:
     Parameters
     ----------
     result : Evaluation
+        From `evaluate`.
     ax : matplotlib Axes, optional
         By default, the current ones.
 

@@ -17,6 +17,7 @@ def plot_diversity(result: Evaluation | Selection, ax: Axes | None = None) -> Ax
     Parameters
     ----------
     result : Evaluation, or a value of `Study.selection`
+        From `evaluate` or `study`.
     ax : matplotlib Axes, optional
         By default, the current ones.
 
@@ -51,6 +52,7 @@ def plot_best_n(result: Evaluation | Selection, ax: Axes | None = None) -> Axes:
     Parameters
     ----------
     result : Evaluation, or a value of `Study.selection`
+        From `evaluate` or `study`.
     ax : matplotlib Axes, optional
         By default, the current ones.
 

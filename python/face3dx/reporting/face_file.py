@@ -27,6 +27,7 @@ def save_face(face: Face, path: PathLike) -> None:
     face : Face
         With one model, all faces have the same vertices and triangles.
     path : path
+        A .ply file. Only an earlier saved face is replaced.
     """
     check_face_output(path, face.name)
     if face.size != 1:

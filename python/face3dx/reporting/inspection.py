@@ -40,6 +40,7 @@ def inspection_figure(scan: Scan, face: Face | NoFaceError) -> Figure:
     Parameters
     ----------
     scan : Scan
+        As it was read.
     face : Face or NoFaceError
         What `register` gave or raised. With an error, it draws the scan from three sides, the best
         candidate, and why that failed.

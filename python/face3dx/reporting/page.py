@@ -27,7 +27,9 @@ def save_report(
     Parameters
     ----------
     result : Evaluation or Study
+        From `evaluate` or `study`.
     path : path
+        An .html file. Only an earlier report is replaced.
     faces : bool
         Also draw the worst misses' scans. Reports get shared, so they are left out by default.
     command : str, optional

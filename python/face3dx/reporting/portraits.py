@@ -81,6 +81,7 @@ def comparison_figure(first: Face, second: Face, title: str = "") -> Figure:
     first, second : Face
         Registered with one model.
     title : str
+        Over the whole figure.
 
     Returns
     -------

@@ -63,6 +63,7 @@ class Dataset:
         Parameters
         ----------
         role : "train", "gallery" or "probe"
+            Without roles in a manifest, each subject's first scan is the gallery.
 
         Returns
         -------

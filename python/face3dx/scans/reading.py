@@ -41,6 +41,7 @@ def read_scan(
     intrinsics, depth_scale : optional
         Of a depth image, as in `Scan.from_depth`.
     landmarks : path, mapping or False, optional
+        A file, or names and their places. False leaves them out.
     unit : str or float, optional
         Of any other scan, as in `Scan`.
 

@@ -140,14 +140,21 @@ class Scan:
 class DepthScan(Scan):
     """A depth camera's frame, as `Scan.from_depth` makes it. Its points are computed on first use.
 
+    Parameters
+    ----------
+    counts : (rows, columns) array
+        The camera's depth, in units of `intrinsics.depth_scale`.
+    intrinsics : Intrinsics
+        For that resolution.
+    image, time : optional
+        As in `Scan`.
+    color_camera : (Intrinsics, 4×4 array), optional
+        The camera of `image`, and T_color_depth, if it has another view than the depth.
+
     Attributes
     ----------
     depth : (rows, columns) float32 array
         Millimetres, and 0 in holes.
-    intrinsics : Intrinsics
-        For the resolution of `depth`.
-    color_camera : (Intrinsics, 4×4 array) or None
-        The camera of `image`, and T_color_depth, if it has another view than `depth`.
     """
 
     def __init__(
@@ -183,7 +190,18 @@ class DepthScan(Scan):
         return np.asarray(image).reshape(-1, 3).compress(self._measured.ravel(), axis=0)
 
     def to_image(self, points: Array) -> Array:
-        """The column and row in `image` of points in the scan's frame: (..., 3) to (..., 2)."""
+        """Find where points are in `image`.
+
+        Parameters
+        ----------
+        points : (..., 3) array
+            In the scan's frame.
+
+        Returns
+        -------
+        (..., 2) array
+            Columns and rows.
+        """
         if self.color_camera:
             camera, transform = self.color_camera
             return camera.project(points @ transform[:3, :3].T + transform[:3, 3])

@@ -18,6 +18,7 @@ class Ensemble:
     truth : int array
         Each probe's class, numbered from 0 in the sorted order of `labels`. −1 is never hit.
     fusion : Fusion
+        The rule.
     labels : array, optional
         The class of each gallery scan. Without them, each column is a class.
     """

@@ -25,7 +25,9 @@ def study(
     Parameters
     ----------
     dataset : Dataset or path
+        Labelled scans, or what `load_dataset` takes.
     paper : "2005" or "2008"
+        Whose tables to make.
     train : Dataset or path, optional
         Other people to learn from.
     embeddings : mapping, optional
