@@ -77,6 +77,12 @@ def test_folds_have_a_mean_and_a_deviation(people):
     assert result.rank1_deviation == 0 and any("share one average" in note for note in result.notes)
 
 
+def test_a_summary_shows_no_decisions_where_nobody_could_be_named(people):
+    result = fx.evaluate(people[:9], SMALL)
+    assert not result.decisions.decided
+    assert "Members named" not in str(result) and "would name nobody" in str(result)
+
+
 def test_all_against_all_learns_nothing_from_its_probes(people, others):
     alone = fx.evaluate(people, SMALL, protocol="all-vs-all")
     assert list(alone.experts) == ["SN"] and alone.rank1 == 1 and not alone.warnings
