@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from face3dx.matching import Result
 
-HALF = 0.5  # the worth of the looks that get half of the rate; one by the finest sensor is worth 1
+HALF = 0.3  # the worth of the looks that get half of the rate; one by the finest sensor is worth 1
 MOST_SUBJECTS = 64  # whose evidence is kept
 
 

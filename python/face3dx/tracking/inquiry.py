@@ -13,6 +13,9 @@ from face3dx.tracking.trail import BARE, Sighting, Trail
 NEAR, FACING = 1020.0, np.radians(30)  # a clear view is bare, and within these mm and radians
 NEAR_MARGIN, FACING_MARGIN = 20.0, np.radians(4)
 UNCLEAR_WORTH = 0.25  # of a look that is not
+# While they walk up, better looks are to come, and the rate is saved for those.
+WALKING, SMOOTHING, ARRIVED = 200.0, 0.2, 600.0  # mm a second; seconds; mm
+EARLY_WORTH = 0.1
 BETTER = 1.5  # the factor by which a view must improve for a look before its time
 FIRST_WAIT, LONGEST_WAIT = 0.4, 4.0  # seconds between looks, which double while nothing improves
 PATIENCE = 3  # clear looks like those before, after which there is no match
@@ -31,11 +34,18 @@ class Inquiry:
         self._covered, self._skin, self._view = False, 0.0, 0.0  # at the last look
         self._best_worth, self._repeats = 0.0, 0
         self._looked, self._wait = now, FIRST_WAIT
+        self._distance, self._speed, self._early = seen.distance, 0.0, False
 
     @property
     def track(self) -> Track:
         hint = self.hint if self.result is None else None
         return Track(self.id, tuple(self.trail.seen.position.tolist()), self.result, hint)
+
+    def seen_at(self, now: float) -> None:
+        passed, distance = now - self.last_seen, self.trail.seen.distance
+        speed = (self._distance - distance) / passed
+        self._speed = speed + (self._speed - speed) * np.exp(-passed / SMOOTHING)
+        self._distance, self.last_seen = distance, now
 
     def advise(self) -> None:
         """A hint is withdrawn a little later than it is given, so that it does not flicker."""
@@ -50,10 +60,12 @@ class Inquiry:
     def look(self, now: float) -> tuple[Face, float] | None:
         """The face and its worth, if the view has improved or it is time for another look."""
         view, skin = _view_of(self.trail.seen), self.trail.seen.latest.judgement.skin
-        improved = view > BETTER * self._view or (self._covered and skin > self._skin + BARE / 2)
+        early = self._speed > WALKING and self._distance > ARRIVED
+        arrived, uncovered = self._early > early, self._covered and skin > self._skin + BARE / 2
+        improved = view > BETTER * self._view or arrived or uncovered
         if not (improved or now >= self._looked + self._wait):
             return None
-        self._view, self._skin, self._looked = view, skin, now
+        self._view, self._skin, self._early, self._looked = view, skin, early, now
         self._wait = FIRST_WAIT if improved else min(2 * self._wait, LONGEST_WAIT)
         if improved and self.hint is Hint.COME_CLOSER:  # they are doing so
             return None
@@ -66,7 +78,7 @@ class Inquiry:
         worth = _worth(face) * (1 if clear else UNCLEAR_WORTH)
         if worth >= self._best_worth:
             self.best, self._best_worth, self._identity = face, worth, None
-        return face, worth
+        return face, worth * (EARLY_WORTH if early else 1)
 
     def weigh(self, face: Face, worth: float, look: Result) -> None:
         self.result = self.evidence.add(look, worth)

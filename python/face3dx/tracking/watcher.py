@@ -121,7 +121,7 @@ class Watcher:
                 and one not in confused
                 and one.stays(before[one], unbroken, self._now)
             ):
-                one.last_seen = self._now
+                one.seen_at(self._now)
             else:
                 one.trail.seen = before[one]
 
@@ -130,7 +130,8 @@ class Watcher:
         expected = [one.trail.seen.pose for one in self._hidden()]
         for seen in self._lookout.new_faces(scan, known, expected, self._now):
             if one := self._hidden_at(seen):
-                one.trail, one.last_seen = Trail(seen), self._now
+                one.trail = Trail(seen)
+                one.seen_at(self._now)
             elif len(self._in_view()) < MOST_TRACKS:
                 self._inquiries.append(Inquiry(next(self._ids), seen, self._now))
         self._end(sorted(self._inquiries, key=lambda one: -one.last_seen)[MOST_TRACKS:])
