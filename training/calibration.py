@@ -70,9 +70,12 @@ FEW_PEOPLE, WITH_NETWORK = 3.0, 0.5
 
 
 def regression(terms, trials, people):
-    """Each set weighs the same, and so does each size of team within it."""
+    """Each set weighs the same, and so does each size of team within it.
+
+    Its z is in deviations of the real impostors alone, as simulated ones are too easy.
+    """
     blank, rng = Regression(dict.fromkeys(terms, 0.0)), np.random.default_rng(0)
-    inputs, genuine, shares = [], [], []
+    inputs, genuine, shares, real = [], [], [], []
     for trial in trials:
         kept = Calibration(least=LEAST).is_enough(trial.inputs) & np.isfinite(blank(trial.inputs))
         kept &= people(trial.probes)[:, None] & people(trial.enrolled)
@@ -83,9 +86,13 @@ def regression(terms, trials, people):
             weight = (1 if trial.real else SIMULATED_WEIGHT) / others
             inputs.append({name: trial.inputs[name][kept] for name in blank.needs})
             genuine.append(same)
+            real.append(np.full(len(same), trial.real))
             shares.append(weight * np.where(same, 1 / same.sum(), IMPOSTOR_ODDS / (~same).sum()))
     joined = {name: np.hstack([part[name] for part in inputs]) for name in blank.needs}
-    return blank.fitted(joined, np.hstack(genuine), np.hstack(shares), RIDGE)
+    genuine, shares, real = map(np.hstack, (genuine, shares, real))
+    return blank.fitted(joined, genuine, shares, RIDGE).standardised(
+        joined, shares * (real & ~genuine)
+    )
 
 
 def skew_of(regression, strangers):

@@ -16,8 +16,8 @@ from face3dx.presets.default.variation import MODES, MODES_FILE, principal_modes
 COUNT = 2000
 # Deviations, in radians and millimetres.
 TURN, SHIFT, DRIFT, NOISE = 0.03, 1.5, 0.7, 0.15
-# Where expressions move the skin: across, up, width, height and deviation.
-MOBILE = ((0, -35, 45, 25, 3.0), (0, 45, 45, 12, 1.0))
+# What is left of an expression in a face at rest: across, up, width, height and deviation.
+MOBILE = ((0, -35, 45, 25, 1.5), (0, 45, 45, 12, 0.5))
 
 
 def changes(rng):

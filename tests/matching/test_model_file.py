@@ -90,8 +90,8 @@ def test_a_newer_format_is_refused(file):
 def test_what_was_learned_on_older_features_is_learned_again(
     model, file, people, monkeypatch, caplog
 ):
-    monkeypatch.setattr("face3dx.matching.model_file.FEATURES", 3)
-    monkeypatch.setattr("face3dx.matching.migration.CHANGED_IN", {"ProjectiveIcp": 3})
+    monkeypatch.setattr("face3dx.matching.model_file.FEATURES", 99)
+    monkeypatch.setattr("face3dx.matching.migration.CHANGED_IN", {"ProjectiveIcp": 99})
     stale = fx.load_model(file)
     assert model.learned and not stale.learned and stale.calibration is None
     assert len(caplog.messages) == 1 and "ProjectiveIcp" in caplog.messages[0]

@@ -66,12 +66,12 @@ class Heads:
         self.outwards = unit_vectors(self.mean - (0, 5, -105))
 
     def __call__(self, rng, flatness=0.0):
-        neutral = self._neutral(rng, flatness)
+        neutral = self.neutral(rng, flatness)
         pose = procrustes(neutral[self.face], self.mean[self.face], rescale=True)
-        vertices = apply_pose(pose, neutral + self._moved(self._muscles(rng), self.expression))
+        vertices = apply_pose(pose, neutral + self.movement(rng))
         return Head(Mesh(vertices, self.triangles, self.skin), vertices[self.landmarks])
 
-    def _neutral(self, rng, flatness):
+    def neutral(self, rng, flatness):
         """The kit's people are few, so noses, cheeks, proportions and beards vary further."""
         shape = self.mean + self._moved(rng.normal(0, rng.uniform(0.7, 1.2), 100), self.identity)
         x, y, _ = self.mean.T
@@ -86,6 +86,10 @@ class Heads:
             beard += 0.5 * np.exp(-((x / 25) ** 4) - ((y + 25) / 6) ** 2)
             rise += beard * between(rng, 2, 10) * (1 + 0.2 * waves(rng, self.mean, 15))
         return (shape + rise[:, None] * self.outwards) * rng.normal(1, 0.025, 3)
+
+    def movement(self, rng):
+        """Of each vertex, by an expression."""
+        return self._moved(self._muscles(rng), self.expression)
 
     def _muscles(self, rng):
         weights = np.maximum(0, rng.normal(0, 0.05, len(self.names)))

@@ -84,15 +84,17 @@ class Regression:
             weights -= step / max(1, np.abs(step).max())
             if np.abs(step).max() < 1e-6:
                 break
-        odds, theirs = (rows @ weights)[~genuine], shares[~genuine]
-        mean, raw = np.average(odds, weights=theirs), weights[:-1] / scale
-        return replace(
-            self,
-            weights=dict(zip(self.weights, raw.tolist(), strict=True)),
-            bias=float(weights[-1] - raw @ centre),
-            mean=float(mean),
-            sigma=float(np.average((odds - mean) ** 2, weights=theirs) ** 0.5),
-        )
+        raw = weights[:-1] / scale
+        named = dict(zip(self.weights, raw.tolist(), strict=True))
+        fitted = replace(self, weights=named, bias=float(weights[-1] - raw @ centre))
+        return fitted.standardised(inputs, shares * ~genuine)
+
+    def standardised(self, inputs: Inputs, shares: Array) -> Self:
+        """So that the z of these pairs have a mean of 0 and a deviation of 1."""
+        odds = self(inputs) * self.sigma + self.mean
+        mean = float(np.average(odds, weights=shares))
+        sigma = float(np.average((odds - mean) ** 2, weights=shares) ** 0.5)
+        return replace(self, mean=mean, sigma=sigma)
 
 
 @dataclass(frozen=True, eq=False)

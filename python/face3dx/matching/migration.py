@@ -15,7 +15,7 @@ from face3dx.presets.default.variation import MODES
 
 # Raise it when an expert describes faces differently, and list that expert with the new version.
 # A model then forgets what that expert learned, and a gallery rebuilds itself.
-FEATURES = 2
+FEATURES = 3
 CHANGED_IN: dict[str, int] = {}
 
 DEFAULT_OF_FORMAT_1 = {"FACE-LDA", "NOSE-LDA", "FACE-DETAIL", "TEX-LDA", "Realignment", "Edges"}

@@ -36,6 +36,8 @@ TAPER = np.exp(-((CHART.places[..., 0].ravel() / 110) ** 4))
 POINT, WEIGHT, NORMAL, PRESENT = slice(0, 3), 3, slice(4, 7), 7  # of a surfel
 
 SQUASH = 0.3  # of the line of sight, when a patch's points are chosen
+# The least is over the distance between samples, so that no fine noise is aliased into them.
+PATCH_RADII = 9.0, 18.0  # mm
 GRAZING = 0.05  # the cosine below which a sensor sees only its own artefacts
 
 
@@ -66,7 +68,7 @@ def surfels(face: Face) -> Array:
     sight = face.line_of_sight
     squash = np.eye(3) - (1 - SQUASH) * np.outer(sight, sight)
     stretch = np.linalg.inv(squash)
-    radius = float(np.clip(2 * face.noise + 2.9 * face.spacing, 5, 18))
+    radius = float(np.clip(2 * face.noise + 2.9 * face.spacing, *PATCH_RADII))
     samples = KDTree(voxel_means(face.surface @ squash, radius / 4))
 
     cells, points = _first_guesses(samples.points @ stretch, 2 * face.spacing + 3)
@@ -84,7 +86,7 @@ def surfels(face: Face) -> Array:
         & (samples.query(points @ squash, n_jobs=1)[0] < 0.8 * face.spacing + 0.8)
         & (lengths_of(points - fitted) < 3)
     )
-    facing = np.minimum(normals @ sight, _in_view(sight)[cells]) if sight.any() else 1
+    facing = np.minimum(normals @ sight, in_view(sight)[cells]) if sight.any() else 1
     # A slanted surface keeps most of its weight, as depth noise hardly moves it along its normal.
     taper = TAPER[cells] ** np.interp(face.noise, (CLEAN, NOISY), (0, 1))
     weights = measured * taper * np.maximum(facing - GRAZING, 0) ** 0.25
@@ -128,7 +130,7 @@ def _first_guesses(points: Array, furthest: float) -> tuple[Array, Array]:
     return cells[near], points[nearest[near]]
 
 
-def _in_view(sight: Array) -> Array:
+def in_view(sight: Array) -> Array:
     """How squarely each cell of the typical face is seen from there; 0 behind the nose.
 
     A sensor bridges what it cannot see with a false surface, which its own normals do not betray.

@@ -15,9 +15,9 @@ from face3dx.presets.default.chart import (
     SAMPLES,
     above_typical,
     pack,
-    surfels,
     unpack,
 )
+from face3dx.presets.default.expression import at_rest
 from face3dx.presets.default.reference import reference_face
 from face3dx.presets.default.variation import learned_modes, subspace_residual
 from face3dx.registration import Face
@@ -111,7 +111,7 @@ class ProjectiveIcp(PairwiseExpert):
 def _described(face: Face) -> Array:
     sight = face.line_of_sight if face.line_of_sight.any() else (0, 0, 1)
     header = [max(face.noise, LEAST_NOISE), *sight, *np.zeros(HEADER - SIGHT.stop)]
-    return np.concatenate([header, pack(surfels(face))], dtype=np.float16)
+    return np.concatenate([header, pack(at_rest(face))], dtype=np.float16)
 
 
 @cache

@@ -3,7 +3,8 @@
 import numpy as np
 
 from face3dx.arrays import Array, lengths_of
-from face3dx.presets.default.chart import CHART, SAMPLES, above_typical, surfels
+from face3dx.presets.default.chart import CHART, SAMPLES, above_typical
+from face3dx.presets.default.expression import at_rest
 from face3dx.presets.default.variation import subspace_residual
 from face3dx.registration import Face, once_per_face
 
@@ -27,7 +28,7 @@ def relief(face: Face) -> Array:
     -------
     (rows, columns) array
     """
-    above, weights = above_typical(surfels(face))
+    above, weights = above_typical(at_rest(face))
     return CHART.symmetric(above, weights * (np.abs(above) < FURTHEST_RELIEF))
 
 
@@ -44,7 +45,7 @@ def heights(face: Face) -> Array:
     (samples,) array
         In millimetres.
     """
-    return above_typical(surfels(face))[0].take(SAMPLES)
+    return above_typical(at_rest(face))[0].take(SAMPLES)
 
 
 def fine_relief(face: Face) -> Array:
