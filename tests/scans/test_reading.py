@@ -96,6 +96,9 @@ def test_files_beside_a_depth_image_are_found(depth_file):
     with pytest.raises(fx.InputError, match=r"1_depth\.png: .*--intrinsics"):
         fx.read_scan(depth_file)
     camera = json.dumps({"fx": 300, "fy": 300, "cx": 0, "cy": 0})
+    depth_file.with_name("1.json").write_text(camera)
+    assert fx.read_scan(depth_file).intrinsics.fx == 300
+    depth_file.with_name("1.json").write_text('{"label": "smile"}')
     (depth_file.parents[1] / "intrinsics.json").write_text(camera, encoding="utf-16")
     assert fx.read_scan(depth_file).colors is None
 

@@ -63,7 +63,10 @@ def intrinsics_beside(depth: Path) -> Path | None:
     folders = depth.absolute().parents[: 2 + (depth.absolute().parent.name.lower() == "depth")]
     # Record3D's name comes last, since other files have it too.
     shared = (_first_file(f, names) for names in (CAMERA_FILES, ["metadata.json"]) for f in folders)
-    return own or viewer_metadata(depth) or next(filter(None, shared), None)
+    found = own or viewer_metadata(depth) or next(filter(None, shared), None)
+    # So does a file of the frame's plain name, which may hold labels instead.
+    plain = depth.stem, re.sub("(?i)[-_. ]depth", "", depth.stem)
+    return found or _first_file(depth.parent, (f"{stem}.json" for stem in plain))
 
 
 def viewer_metadata(image: Path) -> Path | None:

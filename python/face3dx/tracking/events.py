@@ -1,7 +1,7 @@
 """A recording's tracks as a list of what changed."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
@@ -34,8 +34,10 @@ def events(watcher: Watcher, frames: Iterable[Scan], period: float = FRAME) -> I
         event = partial(Event, frame=number, time=time, source=frame.name)
         yield from (event("lost", track=t) for t in known.values() if t.id not in tracks)
         for track in tracks.values():
-            if track.id not in known:
-                yield event("found", track=track)
+            if track.id not in known:  # a decision is first told by its own event
+                yield event(
+                    "found", track=track if track.id in decided else replace(track, result=None)
+                )
             elif track.hint and track.hint != known[track.id].hint:
                 yield event("hint", track=track)
             if track.result is not None and track.id not in decided:
