@@ -1,6 +1,5 @@
 import inspect
 import re
-from annotationlib import Format
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -51,7 +50,7 @@ def test_the_reference_describes_every_parameter(name):
     if not callable(item) or (inspect.isclass(item) and issubclass(item, Exception | str)):
         return
     sections = dict(re.findall(r"^(\w+)\n-+\n((?:.+\n?)*)", inspect.getdoc(item), re.MULTILINE))
-    signature = inspect.signature(item, annotation_format=Format.STRING)
+    signature = inspect.signature(item)
     parameters = [name for name in signature.parameters if name != "self"]
     if "Parameters" in sections:
         assert sorted(names_in(sections["Parameters"], before=r".*\n +\S")) == sorted(parameters)

@@ -107,7 +107,7 @@ def _run(
     def checked(scan: int, result: Template | Failure) -> Template:
         if isinstance(result, Failure):
             errors[scan] = result.message
-        return replace(result) if isinstance(result, Template) else Template()
+        return replace(result or Template())
 
     usable = np.array(list(map(bool, gallery)))
     templates = list(compress(map(checked, split.gallery.tolist(), gallery, strict=True), usable))

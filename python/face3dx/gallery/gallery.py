@@ -1,5 +1,7 @@
 """The gallery's public face."""
 
+from __future__ import annotations  # so that `inspect.signature` needs no import of `tracking`
+
 import os
 import threading
 from collections.abc import Iterable, Iterator

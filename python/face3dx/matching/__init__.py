@@ -4,7 +4,7 @@ from face3dx.matching.decisions import Candidate, Decision, Result
 from face3dx.matching.enrolled import Enrolled
 from face3dx.matching.matcher import Matcher, Matches
 from face3dx.matching.model import Model
-from face3dx.matching.model_file import as_model, load_model
+from face3dx.matching.model_file import as_model, load_model, model_or_default
 from face3dx.matching.template import FaceLike, Template, Templates
 from face3dx.matching.training import train
 
@@ -21,5 +21,6 @@ __all__ = [
     "Templates",
     "as_model",
     "load_model",
+    "model_or_default",
     "train",
 ]

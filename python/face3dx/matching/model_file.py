@@ -66,6 +66,10 @@ def as_model(model: Model | PathLike | None) -> Model | None:
     return model
 
 
+def model_or_default(model: Model | PathLike | None) -> Model:
+    return as_model(model) or Model.blank()
+
+
 def check_model_output(path: PathLike) -> None:
     check_output(path, "a face3dx model", lambda start: start[30:].startswith(INDEX.encode()))
 

@@ -177,9 +177,7 @@ class Templates:
         return [r and replace(r) for r in map(self._results.__getitem__, scans)]
 
     def __getitem__(self, scans: Iterable[int]) -> list[Template]:
-        return [
-            result if isinstance(result, Template) else Template() for result in self.results(scans)
-        ]
+        return [result or Template() for result in self.results(scans)]
 
 
 def average_of(

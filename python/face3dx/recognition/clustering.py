@@ -8,7 +8,7 @@ from face3dx.arrays import Array, unit_vectors
 from face3dx.errors import InputError
 from face3dx.files import PathLike
 from face3dx.fusion.calibration import lowest_rate, threshold
-from face3dx.matching import FaceLike, Matcher, Model, Templates, as_model
+from face3dx.matching import FaceLike, Matcher, Model, Templates, model_or_default
 from face3dx.matching.decisions import as_rate, attempt, percent
 from face3dx.matching.embedding import embeddings
 from face3dx.matching.enrolled import keys_of
@@ -57,7 +57,7 @@ class Collection:
     def __init__(
         self, scans: Iterable[FaceLike], model: Model | PathLike | None, n_jobs: int | None
     ) -> None:
-        self.matcher, self.n_jobs = Matcher(as_model(model) or Model.blank()), n_jobs
+        self.matcher, self.n_jobs = Matcher(model_or_default(model)), n_jobs
         experts, average = self.matcher.model.preset.experts, self.matcher.model.average
         if not self.matcher.model.experts:
             raise InputError("the model has no expert that gives a vector")

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from face3dx.errors import NoFaceError
 from face3dx.files import PathLike
-from face3dx.matching import Model, as_model
+from face3dx.matching import Model, model_or_default
 from face3dx.registration import Face, align, cleaned
 from face3dx.registration.crop import region_at
 from face3dx.registration.search import search
@@ -31,7 +31,7 @@ def find_faces(scan: ScanLike, model: Model | PathLike | None = None) -> list[Fa
         The nearest or largest first, and empty if there is none. `Face.position` says where each
         is. Each can be enrolled, identified or compared.
     """
-    scan, average = copy(as_scan(scan)), (as_model(model) or Model.blank()).average
+    scan, average = copy(as_scan(scan)), model_or_default(model).average
     scan.landmarks = None
     faces: list[Face] = []
     with one_blas_thread(), suppress(NoFaceError):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from face3dx.files import PathLike
-from face3dx.matching import FaceLike, Matcher, Model, Result, as_model
+from face3dx.matching import FaceLike, Matcher, Model, Result, model_or_default
 from face3dx.matching.decisions import DEFAULT_RATE, Probe, as_rate, attempt, decide, frames_of
 from face3dx.matching.template import face_in
 from face3dx.registration import Face
@@ -30,7 +30,7 @@ def register(scan: FaceLike, model: Model | PathLike | None = None) -> Face:
         If no face is found.
     """
     with one_blas_thread():
-        return face_in(scan, (as_model(model) or Model.blank()).average)
+        return face_in(scan, model_or_default(model).average)
 
 
 def compare(
@@ -55,7 +55,7 @@ def compare(
     Result
         True only for a match. It is what a gallery that holds only `b` would say of `a`.
     """
-    rate, matcher = as_rate(false_match_rate), Matcher(as_model(model) or Model.blank())
+    rate, matcher = as_rate(false_match_rate), Matcher(model_or_default(model))
     with one_blas_thread():
         frames, references = (frames_of(probe, matcher, -1) for probe in (a, b))
         labels = np.zeros(len(references), int)

@@ -188,6 +188,6 @@ class Recognizer(ClassifierMixin, BaseEstimator):
             as_sources(probes), model.preset.experts, model.average, "Matching", self.n_jobs
         )
         with one_blas_thread():
-            templates = (r if isinstance(r, Template) else Template() for r in results)
+            templates = (result or Template() for result in results)
             yield list(islice(templates, BATCH))
             yield from batches(templates, BATCH)

@@ -45,7 +45,7 @@ def embed(
         raise InputError("the model has no expert that gives a vector")
     absent = [] if given else [expert for expert in DEFAULT.first_stage if expert not in experts]
     results = extract_each(as_sources(scans), experts, matcher.model.average, "Embedding", n_jobs)
-    templates = (result if isinstance(result, Template) else Template() for result in results)
+    templates = (result or Template() for result in results)
     with one_blas_thread():
         parts = [embeddings(matcher, some, absent) for some in batches(templates, BATCH)]
         return np.vstack(parts or [embeddings(matcher, [], absent)])
