@@ -54,20 +54,23 @@ def timed(work, *arguments):
     return work(*arguments), process_time() - start
 
 
+@cache
+def models():
+    plain = fx.Model.blank(fx.PRESETS["default"].without("TEX-DLIB"))
+    return {"With the face network": None, "Without it": plain}
+
+
 def new_gallery(model=None):
     return fx.Gallery(Path(scratch, f"{len(list(Path(scratch).iterdir()))}.db"), model, 0.01, 1)
 
 
-def still(camera, number, expression="neutral", day=0, away=650, yaw=0):
-    person = sim.Person(number, (0, 0, away), day, yaw, 0, expression)
-    return scan_of(camera, camera.frame([person], 100 * number + day + len(expression)))
-
-
 @cache
-def gallery_of(camera, expressions=("neutral",), model=None):
+def gallery_of(camera, team=0, model=None):
+    """With one neutral frame of each."""
     gallery = new_gallery(model)
-    for number, expression in product(range(MEMBERS), expressions):
-        gallery.enroll(str(number), still(camera, number, expression), force=True)
+    for number in range(team * MEMBERS, (team + 1) * MEMBERS):
+        frame = camera.frame([sim.Person(number, (0, 0, 650))], number)
+        gallery.enroll(str(number), scan_of(camera, frame), force=True)
     return gallery
 
 
@@ -161,36 +164,28 @@ def first_name(gallery, scans, period=1 / RATE):
 
 
 def naming():
-    camera = cameras()["640×480"]
-    takes = ("neutral", 0, 650), ("neutral", 1, 900, 15), ("smile", 2, 700), ("smile", 3, 800, -20)
-    others = [(n, take) for n in range(500, 540) for take in takes]
-    model = fx.train([still(camera, n, *take) for n, take in others], [n for n, _ in others])
-    both = "neutral", "smile"
-    galleries = {
-        "one neutral frame": gallery_of(camera),
-        "a neutral and a smiling frame": gallery_of(camera, both),
-        "both, and a model of 40 other people": gallery_of(camera, both, model),
-    }
-    outcomes = {title: [] for title in galleries}
-    for number in [*range(MEMBERS), *range(FIRST_STRANGER, FIRST_STRANGER + 2 * given.trials)]:
+    """Each person walks up to every team's door, and is a stranger at all but one."""
+    camera, teams, outcomes = cameras()["640×480"], range(max(given.trials // 4, 2)), {}
+    for number in range(len(teams) * MEMBERS):
         # The last frame is at 0.6 m.
         scans = [scan_of(camera, frame) for frame in camera.walk_up(number)][:-1]
-        for title, gallery in galleries.items():
-            name, single = first_name(gallery, scans)[0], gallery.identify(scans[34]).subject
-            outcomes[title].append((name == str(number), single == str(number), bool(name)))
+        for (title, model), team in product(models().items(), teams):
+            name, frame = first_name(gallery_of(camera, team, model), scans)
+            row = team == number // MEMBERS, bool(name), name == str(number), frame or 0
+            outcomes.setdefault(title, []).append(row)
     for title, rows in outcomes.items():
-        right, single, named = np.transpose(rows)
-        print(f"Enrolled with {title}")
-        count("members named before 0.6 m", right[:MEMBERS])
-        count("    by identify on the frame at 0.7 m", single[:MEMBERS])
-        count("members misnamed", (named & ~right)[:MEMBERS])
-        count("strangers named", named[MEMBERS:])
+        (member, named, right), frames = np.array(rows, bool).T[:3], np.array(rows)[:, 3]
+        print(title)
+        count("members named", right[member], f", at frame {np.median(frames[right]):.0f} of 45")
+        count("members misnamed", (named & ~right)[member])
+        count("strangers named", named[~member])
 
 
 def loitering():
     """For a minute, at five frames a second, and out of view for three seconds in every ten."""
     camera, rng = cameras()["640×480"], np.random.default_rng(given.seed)
-    gallery, empty, named = gallery_of(camera), scan_of(camera, camera.frame()), []
+    galleries = [gallery_of(camera, 0, model) for model in models().values()]
+    empty, named = scan_of(camera, camera.frame()), []
     for number in range(FIRST_STRANGER, FIRST_STRANGER + given.trials):
         poses = [
             sim.Person(number, (0, 0, 750 + 150 * np.cos(t)), 1, 25 * np.sin(t), 0, expression)
@@ -200,9 +195,10 @@ def loitering():
         scans = [scan_of(camera, camera.frame([pose], rng.integers(10**9))) for pose in poses]
         staying = [scans[n % len(scans)] for n in range(300)]
         returning = [scan if n % 50 < 35 else empty for n, scan in enumerate(staying)]
-        named.append([first_name(gallery, stream, 0.2)[0] for stream in (staying, returning)])
-    count("strangers named who stay for a minute", (row[0] for row in named))
-    count("strangers named who come six times", (row[1] for row in named))
+        named.append([[first_name(g, s, 0.2)[0] for g in galleries] for s in (staying, returning)])
+    stays = "stay for a minute", "come six times"
+    for (stream, stay), (model, title) in product(enumerate(stays), enumerate(models())):
+        count(f"{title}, strangers named who {stay}", (row[stream][model] for row in named))
 
 
 def real_people():

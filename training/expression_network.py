@@ -73,6 +73,7 @@ if __name__ == "__main__":
     parser.add_argument("model", type=Path)
     heads, rng = Heads(parser.parse_args().model), np.random.default_rng(3)
     torch.manual_seed(0)
+    torch.set_num_threads(1)  # the same weights on any number of cores
     with one_blas_thread():
         charts = np.array([charts_of(heads, EXPRESSIONS, rng) for _ in range(PEOPLE)])
         np.savez(WEIGHTS_FILE, **train(charts, rng).exported())
