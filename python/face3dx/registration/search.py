@@ -87,8 +87,11 @@ class _Search:
                 self._add(face_near(self.scan, centre / scale, scale, poses, rounds, least), size)
 
     def _add(self, found: Detection | None, size: float) -> None:
+        if found is None:
+            return
         # Each further size is one more chance for a thing to pass, so it must leave no doubt.
-        if found is None or (size != 1 and found.confidence <= SURE):
+        is_life_size = size == 1 and (found.odds < 0 or beyond_life_size(found, self.unit) == 1)
+        if not is_life_size and found.confidence <= SURE:
             return
         same = [face for face in self.faces if is_one_head(face.pose, found.pose)]
         if found.odds < 0:
