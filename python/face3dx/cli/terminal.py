@@ -2,18 +2,17 @@
 
 import json
 import logging
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
+import typer
 
-from face3dx.display import Block, Line, plain
+from face3dx.display import Block, Line, Listing, plain
 from face3dx.errors import InputError, log
 from face3dx.files import check_output, writing
 from face3dx.progress import showing_progress
@@ -21,35 +20,24 @@ from face3dx.progress import showing_progress
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-_console = partial(Console, markup=False, emoji=False, highlight=False)
-out, err = _console(), _console(stderr=True)
-STYLES = {"title": "bold", "warning": "bold red"}
 
-
-def say(text: str = "", style: str | None = None) -> None:
-    out.print(plain(text), style=style, soft_wrap=True)
+def say(text: str = "", style: Literal["bold"] | None = None) -> None:
+    show([Line(text, "title" if style else "text")])
 
 
 def tell(text: str) -> None:
-    err.print(plain(text), soft_wrap=True)
+    print(plain(text), file=sys.stderr, flush=True)
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    for number, title in enumerate(header):
-        table.add_column(plain(title), justify="right" if number else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*map(plain, row))
-    # In a file or a pipe, no screen limits the width.
-    (out if out.is_terminal else _console(width=160)).print(table)
+    show([Listing(header, list(rows))])
 
 
 def show(blocks: Iterable[Block]) -> None:
     for block in blocks:
-        if isinstance(block, Line):
-            say(block.text, STYLES.get(block.kind))
-        else:
-            show_table(block.header, block.rows)
+        kind = block.kind if isinstance(block, Line) else "text"
+        color = "red" if kind == "warning" and not os.environ.get("NO_COLOR") else None
+        typer.secho(block.as_text(), fg=color, bold=kind != "text")
 
 
 class _Warnings(logging.Handler):
@@ -67,9 +55,11 @@ def working(scheduler: str | None = None) -> Iterator[None]:
 
     @cache
     def progress() -> Progress:
+        from rich.console import Console
         from rich.progress import MofNCompleteColumn, Progress
 
-        return Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=err)
+        console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+        return Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console)
 
     def display(items: Iterable[Any], total: int, description: str) -> Iterator[Any]:
         (bars := progress()).start()
