@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import face3dx
-from face3dx.cli import collections, commands
+from face3dx.cli import collections, commands, decisions
 from face3dx.cli import gallery_commands as gallery
 from face3dx.cli.network import download
 from face3dx.cli.watching import watch
@@ -27,7 +27,7 @@ app = typer.Typer(
 )
 for command in (commands.demo, commands.evaluate, commands.study, commands.train, commands.inspect):
     app.command()(command)
-for command in (gallery.compare, gallery.enroll, gallery.identify, gallery.verify):
+for command in (decisions.compare, gallery.enroll, decisions.identify, decisions.verify):
     app.command()(command)
 for command in (watch, collections.embed, collections.cluster, download):
     app.command()(command)

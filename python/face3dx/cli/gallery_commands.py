@@ -1,10 +1,10 @@
-"""The commands that decide, and that work on a gallery."""
+"""The commands that fill a gallery and look after it."""
 
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 import face3dx as fx
 from face3dx.cli import options as o
@@ -12,17 +12,10 @@ from face3dx.cli.network import suggest_network
 
 if TYPE_CHECKING:
     from face3dx.batches import Failure
-    from face3dx.gallery import Enrolment, Gallery, Result
-    from face3dx.scans import ScanFile
+    from face3dx.gallery import Enrolment, Gallery
 
 GalleryPath = Annotated[Path, Argument(metavar="GALLERY", help="The gallery's file.")]
 Subject = Annotated[str, Argument(metavar="SUBJECT", help="An enrolled name.")]
-Frames = Annotated[
-    list[Path], Argument(metavar="SCAN...", help="One scan, or several frames of one attempt.")
-]
-
-
-Rate = Annotated[float | None, o.rate_option("For this decision alone; 0.01 is 1%.")]
 StoredRate = Annotated[float | None, o.rate_option("0.01 is 1%. The gallery keeps it.")]
 
 
@@ -55,7 +48,7 @@ def enroll(
     terminal.check_json_output(json_file, gallery)
     recordings = list(filter(is_recording, sources)) if subject is not None else []
     if subject is not None:
-        scans = _files([path for path in sources if path not in recordings], reading)
+        scans = o.scan_files([path for path in sources if path not in recordings], reading)
         names = [subject] * len(scans)
     elif len(sources) > 1 or (
         (suffix_of(sources[0]) in READERS.keys() - {".csv", ".txt"} or is_recording(sources[0]))
@@ -86,66 +79,6 @@ def enroll(
         suggest_network(state["experts"])
     if failures:
         raise fx.InputError(f"{len(failures)} of {len(results)} scans were not enrolled")
-
-
-@o.reads_scans
-def identify(
-    reading: dict[str, Any],
-    gallery: GalleryPath,
-    scans: Frames,
-    rate: Rate = None,
-    jobs: o.Jobs = -1,
-    json_file: o.JsonFile = None,
-) -> None:
-    """Say who this is. Exits with 0 for a match, and otherwise with 1."""
-    _decide(gallery, None, _files(scans, reading), rate, jobs, json_file)
-
-
-@o.reads_scans
-def verify(
-    reading: dict[str, Any],
-    gallery: GalleryPath,
-    subject: Subject,
-    scans: Frames,
-    rate: Rate = None,
-    jobs: o.Jobs = -1,
-    json_file: o.JsonFile = None,
-) -> None:
-    """Say whether this is the subject. Exits with 0 for a match, and otherwise with 1."""
-    _decide(gallery, subject, _files(scans, reading), rate, jobs, json_file)
-
-
-@o.reads_scans
-def compare(
-    reading: dict[str, Any],
-    first: Annotated[Path, Argument(metavar="A", help="A scan.")],
-    second: Annotated[Path, Argument(metavar="B", help="Another scan.")],
-    model: o.ModelFile = None,
-    rate: Rate = None,
-    picture: Annotated[
-        Path | None, Option(metavar="FILE.png", help="Draw both faces, and where they differ.")
-    ] = None,
-    json_file: o.JsonFile = None,
-) -> None:
-    """Say whether two scans show one person. Exits with 0 for a match, and otherwise with 1."""
-    from face3dx.cli import terminal
-    from face3dx.matching import as_model
-    from face3dx.matching.decisions import DEFAULT_RATE
-
-    terminal.check_json_output(json_file, picture)
-    if picture:
-        from face3dx import reporting
-
-        reporting.check_picture_output(picture)
-    with terminal.working():
-        given = as_model(model)
-        a, b = (fx.register(file, given) for file in _files([first, second], reading))
-        result = fx.compare(a, b, rate or DEFAULT_RATE, given)
-    if picture:
-        score = "" if result.score is None else f", with a score of {result.score:.2f}"
-        title = result.decision.capitalize() + score
-        reporting.save_picture(reporting.comparison_figure(a, b, title), picture)
-    _answer(result, json_file)
 
 
 def list_scans(gallery: GalleryPath, json_file: o.JsonFile = None) -> None:
@@ -289,17 +222,6 @@ def _keep(gallery: Gallery, rate: float | None) -> None:
         terminal.tell(f"The gallery's false-match rate is now {percent(rate)}.")
 
 
-def _files(paths: list[Path], reading: dict[str, Any]) -> list[ScanFile]:
-    from face3dx.scans import ScanFile
-
-    for name in ("color", "landmarks"):
-        if reading[name] and len(paths) > 1:
-            raise fx.InputError(
-                f"one --{name} file cannot serve several scans. Put each beside its scan."
-            )
-    return [ScanFile(path, reading) for path in paths]
-
-
 def _state(gallery: Gallery) -> dict[str, Any]:
     return {
         "gallery": str(gallery.path),
@@ -313,44 +235,13 @@ def _state(gallery: Gallery) -> dict[str, Any]:
 def _say_state(state: dict[str, Any]) -> None:
     from face3dx.cli import terminal
     from face3dx.matching.decisions import percent, too_few
+    from face3dx.presets.default import NETWORK
 
     rate, lowest = state["false_match_rate"], state["lowest_rate"]
     terminal.say(f"People in {state['gallery']}: {len(state['subjects'])}.")
-    if "TEX-DLIB" in state["experts"]:
+    if NETWORK.name in state["experts"]:
         terminal.say("It uses the face network.")
     supported = (
         f"The false-match rate is {percent(rate)}. The data support down to {percent(lowest)}."
     )
     terminal.say(too_few(rate, lowest) if lowest > rate else supported)
-
-
-def _decide(
-    path: Path,
-    claimed: str | None,
-    frames: list[ScanFile],
-    rate: float | None,
-    jobs: int,
-    json_file: str | None,
-) -> None:
-    from face3dx.cli import terminal
-
-    terminal.check_json_output(json_file, path)
-    with terminal.working():
-        gallery = existing(path, jobs)
-        if claimed is None:
-            result = gallery.identify(frames, false_match_rate=rate)
-        else:
-            result = gallery.verify(claimed, frames, rate)
-    if len(frames) > 1:
-        terminal.tell(f"The {len(frames)} scans were taken as frames of one person.")
-    _answer(result, json_file)
-
-
-def _answer(result: Result, json_file: str | None) -> None:
-    from face3dx.cli import terminal
-
-    if terminal.deliver(result.as_dict(), json_file):
-        terminal.show(result.summary())
-    suggest_network(result.experts)
-    if not result:
-        raise Exit(1)

@@ -18,11 +18,10 @@ def download(json_file: o.JsonFile = None) -> None:
 
 
 def suggest_network(used: Collection[str]) -> None:
-    """Where the default preset compared colours without it."""
     from face3dx.cli import terminal
-    from face3dx.presets.default import NETWORK
+    from face3dx.presets.default import NETWORK, lacks_network
 
-    if "TEX-POOLED" in used and NETWORK.name not in used:
+    if lacks_network(used):
         how = (
             "`face3dx rebuild` adds it to a gallery, and `face3dx train` to a new model"
             if NETWORK.available

@@ -4,11 +4,14 @@ from collections.abc import Callable, Container
 from functools import partial, wraps
 from inspect import Signature, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from face3dx.errors import InputError
+
+if TYPE_CHECKING:
+    from face3dx.scans import ScanFile
 
 DatasetPath = Annotated[
     Path,
@@ -92,6 +95,17 @@ def reads_scans(command: Callable[..., None], without: Container[str] = ()) -> C
 
 
 reads_recordings = partial(reads_scans, without=("color", "landmarks"))  # of one frame
+
+
+def scan_files(paths: list[Path], reading: dict[str, Any]) -> list[ScanFile]:
+    from face3dx.scans import ScanFile
+
+    for name in ("color", "landmarks"):
+        if reading[name] and len(paths) > 1:
+            raise InputError(
+                f"one --{name} file cannot serve several scans. Put each beside its scan."
+            )
+    return [ScanFile(path, reading) for path in paths]
 
 
 def embedding_files(given: list[str] | None) -> dict[str, Path]:

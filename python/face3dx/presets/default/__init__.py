@@ -1,6 +1,7 @@
 """The default preset, and all that only it uses. The scripts in `training/` make its data files."""
 
 import json
+from collections.abc import Container
 from pathlib import Path
 
 from face3dx.experts import PartialCorrelation
@@ -15,6 +16,7 @@ from face3dx.presets.preset import Preset
 
 CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
 
+POOLED_EDGES = PartialCorrelation("TEX-POOLED", sparse_edges, ridge=0.05, prior=reference_face)
 NETWORK = TextureNetwork("TEX-DLIB", dlib_vector, metric="cosine")
 DEFAULT = Preset(
     "default",
@@ -22,7 +24,7 @@ DEFAULT = Preset(
         PartialCorrelation("FACE-SLOPE", face_slopes, prior=reference_face),
         PartialCorrelation("NOSE-SLOPE", nose_slopes, prior=reference_face),
         PartialCorrelation("FACE-DETAIL", fine_relief, prior=reference_face),
-        PartialCorrelation("TEX-POOLED", sparse_edges, ridge=0.05, prior=reference_face),
+        POOLED_EDGES,
         NETWORK,
         ProjectiveIcp(),
         EdgeCorrelation(),
@@ -31,3 +33,8 @@ DEFAULT = Preset(
     shortlist=40,
     learns_average=False,
 )
+
+
+def lacks_network(experts: Container[str]) -> bool:
+    """Whether these are the names of the default's experts for colour, but for the network."""
+    return POOLED_EDGES.name in experts and NETWORK.name not in experts
