@@ -162,10 +162,12 @@ class Expert:
 
     def shortfalls(self, fitted: list[Any]) -> list[str]:
         """Where there was too little training data for the features that were asked for."""
+        if not fitted:  # and scikit-learn is not needed
+            return []
+        from face3dx.features.base import LinearStep
+
         notes = []
         for step in fitted:
-            from face3dx.features.base import LinearStep
-
             wanted = getattr(step, "n_components", None)
             if isinstance(step, LinearStep) and wanted and step.matrix_.shape[1] < wanted:
                 notes.append(f"{self.name} has {step.matrix_.shape[1]} features, not {wanted}")

@@ -6,11 +6,10 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from urllib.parse import quote
 
 from face3dx.errors import InputError
 from face3dx.files import check_format, reading
-from face3dx.gallery.journal import discard_foreign_journal, next_serial, set_serial
+from face3dx.gallery.journal import discard_foreign_journal, next_serial, set_serial, sqlite_uri
 
 APPLICATION_ID = int.from_bytes(b"f3dx")
 FORMAT_VERSION = 2
@@ -69,9 +68,9 @@ def transaction(
     with reading(path):
         if not path.is_file():
             raise InputError("is not a file" if path.exists() else "there is no such gallery")
-        discard_foreign_journal(path.resolve())
+        discard_foreign_journal(file := path.resolve())
     try:
-        address = f"file:{quote(os.fsencode(path.resolve()))}?mode=rw"  # as_uri would import HTTP
+        address = sqlite_uri(file, "mode=rw")
         with closing(
             sqlite3.connect(address, timeout=NAP, isolation_level=None, uri=True)
         ) as connection:

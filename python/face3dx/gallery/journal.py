@@ -13,12 +13,18 @@ import struct
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import IO
+from urllib.parse import quote
 
 # From SQLite's "Database File Format".
 MAGIC = bytes.fromhex("d9d505f920a163d7")
 HEADER = struct.Struct(">8sIIIII")  # magic, records, nonce, pages before, sector size, page size
 FIRST_PAGE = struct.Struct(">I40xi")  # a record's page number, and the schema cookie in page 1
 SERIALS, ROUND = 2**30, 2**20  # only a new gallery's first commit has a round serial
+
+
+def sqlite_uri(path: Path, options: str) -> str:
+    """Of an absolute path. `Path.as_uri` would import HTTP."""
+    return f"file:{quote(os.fsencode(path))}?{options}"
 
 
 def serial_of(connection: sqlite3.Connection) -> int:
@@ -47,7 +53,7 @@ def discard_foreign_journal(path: Path) -> None:
             return
         before = _serial_before(journal, range(sector, sector + records * (page + 8), page + 8))
         # Not by `open`: closing the file would drop the locks of this process's other threads.
-        with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as connection:
+        with closing(sqlite3.connect(sqlite_uri(path, "immutable=1"), uri=True)) as connection:
             serial = serial_of(connection)
         own = serial % ROUND == 0 if before is None else serial - before in (0, 1)
         if not own and os.fstat(journal.fileno()).st_nlink:  # else its writer has since finished

@@ -1,7 +1,7 @@
 """Making a gallery's whole cache again from its lasting records, in one step."""
 
 import secrets
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import face3dx
@@ -21,7 +21,11 @@ from face3dx.registration import Quality, Region
 from face3dx.spool import Spool
 from face3dx.threads import in_threads
 
-Measured = tuple[Quality, Template]
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    quality: Quality
+    template: Template
 
 
 def adopt(store: Store, model: Model | None, default: Model) -> None:
@@ -59,7 +63,7 @@ def rebuild(path: Path, new: Model | None, given: Model | None, n_jobs: int | No
             applicant = Applicant.in_region(replace(region, name=None), matcher)
         except (NoFaceError, RefusedError) as error:
             return Failure(str(error))
-        return applicant.quality, applicant.template
+        return Measured(applicant.quality, applicant.template)
 
     def extract_if_kept(row: Row) -> Measured | Failure | None:
         with transaction(path) as connection:
@@ -70,7 +74,10 @@ def rebuild(path: Path, new: Model | None, given: Model | None, n_jobs: int | No
 
     spool = Spool()
     results = track(in_threads(extract_if_kept, rows, n_jobs), len(rows), "Rebuilding")
-    spared = ((r[0], spooled(r[1], spool)) if isinstance(r, tuple) else r for r in results)
+    spared = (
+        replace(r, template=spooled(r.template, spool)) if isinstance(r, Measured) else r
+        for r in results
+    )
     done = dict(zip(rows, spared, strict=True))
 
     with transaction(path, write=True) as connection:
@@ -86,8 +93,8 @@ def rebuild(path: Path, new: Model | None, given: Model | None, n_jobs: int | No
             if isinstance(result, Failure):
                 refused[row.id], template = result.message, Template()
             else:
-                quality, template = result
-                put_quality(store, row.id, quality, template)
+                template = result.template
+                put_quality(store, row.id, result.quality, template)
             put_template(store, row.id, template, matcher)
         store.set(refused=refused)
         View(store, new or given).learn()

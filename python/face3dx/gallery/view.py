@@ -13,7 +13,7 @@ from face3dx.gallery.names import Names
 from face3dx.gallery.records import put_vectors, sensors_of, stored_template
 from face3dx.gallery.store import GALLERY, Row, Store, unpacked
 from face3dx.matching import Enrolled, Matcher, Model, Template
-from face3dx.matching.enrolled import keys_of, training_scans
+from face3dx.matching.enrolled import MOST_LEARNED_FROM, keys_of, training_scans
 
 MOST_PREPARED = 300  # templates, at about 0.3 MB each
 ROWS_AT_ONCE = 2048  # so that the vectors are never in memory twice
@@ -31,7 +31,8 @@ class View:
         self.matcher = Matcher(learned or self.model)
         self.rows: list[Row] = []
         self.ids = np.empty(0, int)  # of the rows
-        self.enrolled = Enrolled(lru_cache(MOST_PREPARED)(self._template))
+        self._template = lru_cache(MOST_LEARNED_FROM)(self._stored_template)  # never prepared
+        self.enrolled = Enrolled(lru_cache(MOST_PREPARED)(lambda i: replace(self._template(i))))
         self.names, self.subjects = Names(), list[str]()  # the second by label
         self.labels: dict[str, int] = {}
         self.by_digest: dict[bytes, list[Row]] = defaultdict(list)
@@ -78,7 +79,7 @@ class View:
     def _usable(self) -> Array:
         return ~np.isin(self.ids, list(self.store.refusals()))
 
-    def _template(self, scan: int) -> Template:
+    def _stored_template(self, scan: int) -> Template:
         return stored_template(lambda: self.store, self.rows[scan])
 
     def _add(self, added: list[Row]) -> None:
