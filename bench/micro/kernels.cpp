@@ -1,6 +1,7 @@
 // Each kernel without Python, at a tenth of the usual size, the usual size and ten times it.
 #include <benchmark/benchmark.h>
 
+#include <bit>
 #include <random>
 
 #include "face3dx/curvature.hpp"
@@ -148,7 +149,11 @@ void projective_icp(State& state) {
   }
   const Chart chart = {{0, 0, -100}, side - 1.0f, side, side, cells.data()};
   const std::vector<double> scales = {10, 6, 4, 3, 2};
-  measure(state, cells.size(), [&] { return align_to_chart(cells, chart, scales); });
+  std::vector<float> rows;
+  for (int row = 0; row < 8; ++row) {
+    for (const Surfel& cell : cells) rows.push_back(std::bit_cast<std::array<float, 8>>(cell)[row]);
+  }
+  measure(state, cells.size(), [&] { return align_to_chart({rows.data(), side * side}, chart, scales); });
 }
 
 void search_bytes(State& state) {

@@ -178,19 +178,20 @@ void bind_surfaces(py::module_& module) {
   module.def("projective_icp",
              [](const std::vector<std::pair<Floats, Floats>>& pairs, std::array<float, 3> centre,
                 float scale, const std::vector<double>& scales) {
-               const py::ssize_t count = pairs.empty() ? 0 : pairs[0].first.shape(0);
+               const py::ssize_t count = pairs.empty() ? 0 : pairs[0].first.shape(1);
                Floats measures({std::ssize(pairs), py::ssize_t{3}, count});
                without_gil([&, out = measures.mutable_data()]() mutable {
                  for (const auto& [surfels, target] : pairs) {
-                   require(surfels.shape(0) == count && target.ndim() == 3);
-                   require(target.shape(0) > 1 && target.shape(1) > 1 &&
+                   require(surfels.shape(1) == count &&
+                           surfels.size() * sizeof(float) == count * sizeof(Surfel));
+                   require(target.ndim() == 3 && target.shape(0) > 1 && target.shape(1) > 1 &&
                            target.shape(2) * sizeof(float) == sizeof(Surfel));
                    const Chart chart = {{centre[0], centre[1], centre[2]},
                                         scale,
                                         length(target, 0),
                                         length(target, 1),
                                         reinterpret_cast<const Surfel*>(target.data())};
-                   const auto source = rows<Surfel>(surfels);
+                   const SurfelRows source = {surfels.data(), length(surfels, 1)};
                    measure_on_chart(source, chart, align_to_chart(source, chart, scales), out);
                    out += 3 * count;
                  }

@@ -12,52 +12,54 @@ struct Pairs {
   Floats weight;  // 0 where either has no surface; all else is finite there
 };
 
-// A few packets of surfels go through each stage together, so that the long waits for roots and
-// for the chart's cells overlap.
+// A few packets of surfels go through each short stage together. In one long loop, each packet
+// would wait for its own roots, quotients and cells.
 class Projection {
  public:
-  static constexpr int kSize = 64;
+  static constexpr int kSize = 64, kPackets = kSize / kLanes;
 
   FACE3DX_INLINE Projection(const ChartTile& tile, int first)
-      : count(min(kSize, tile.count - first)), tile_(tile), source_(tile.source + first) {
-    for (int i = 0; i < count; i += kLanes) project(i);
-    for (int i = 0; i < count; ++i) interpolate(i);
+      : packets((min(kSize, tile.count - first) + kLanes - 1) / kLanes), tile_(tile) {
+    for (int i = 0; i < packets; ++i) move(first + i * kLanes, pairs[i]);
+    for (int i = 0; i < packets; ++i) project(i);
+    for (int i = 0; i < packets; ++i) locate(i);
+    for (int i = 0; i < packets * kLanes; ++i) interpolate(i);
+    for (int i = 0; i < packets; ++i) pair_up(partners_ + i * kLanes, pairs[i]);
   }
 
-  FACE3DX_INLINE Pairs pairs_from(int first) const {
-    const auto at = [&](int lane) { return min(first + lane, count - 1); };
-    const auto [point, weight] = gather_four([&](int lane) { return &partners_[at(lane)].x; });
-    const auto [normal, present] =
-        gather_four([&](int lane) { return &partners_[at(lane)].normal_x; });
-    const Vectors own = gather_four([&](int lane) { return &source_[at(lane)].normal_x; }).xyz;
-    const Floats inverse = present >= 0.5f ? 1 / present : Floats{};
-    const Quads& moved = moved_[first / kLanes];
-    return {moved.xyz, rotate(tile_.motion, own), inverse * point, inverse * normal,
-            moved.fourth * inverse * weight};
-  }
-
-  const int count;
+  const int packets;
+  Pairs pairs[kPackets];
 
  private:
-  FACE3DX_INLINE void project(int first) {
-    const packed::Chart& chart = tile_.chart;
-    const auto [given, weight] =
-        gather_four([&](int lane) { return &source_[min(first + lane, count - 1)].x; });
-    const Vectors point = rotate(tile_.motion, given) + splat(tile_.motion.shift);
-    const Vectors ray = point - splat(chart.centre);
-    const Floats stretch = chart.scale / (sqrt(dot(ray, ray)) + ray.z);
-    const float last_column = chart.columns - 1.0f, last_row = chart.rows - 1.0f;
-    const Floats x = last_column / 2 + stretch * ray.x, y = last_row / 2 - stretch * ray.y;
-    const Ints inside =
-        (x >= 0) & (x < last_column) & (y >= 0) & (y < last_row) & (first + lane_numbers() < count);
-    moved_[first / kLanes] = {select(inside, point, Vectors{}), inside ? weight : Floats{}};
+  FACE3DX_INLINE void move(int first, Pairs& moved) const {
+    const auto row = [&](int i) {
+      return load(tile_.source + i * tile_.count + first, tile_.count - first);
+    };
+    moved.point = rotate(tile_.motion, {row(0), row(1), row(2)}) + splat(tile_.motion.shift);
+    moved.normal = rotate(tile_.motion, {row(4), row(5), row(6)});
+    moved.weight = row(3);
+  }
 
-    const Floats safe_x = inside ? x : Floats{}, safe_y = inside ? y : Floats{};
-    const Ints column = __builtin_convertvector(safe_x, Ints);
-    const Ints row = __builtin_convertvector(safe_y, Ints);
-    const Floats right = safe_x - __builtin_convertvector(column, Floats);
-    const Floats down = safe_y - __builtin_convertvector(row, Floats);
-    store(cells_ + first, row * chart.columns + column);
+  FACE3DX_INLINE void project(int packet) {
+    const Vectors ray = pairs[packet].point - splat(tile_.chart.centre);
+    const Floats stretch = tile_.chart.scale / (sqrt(dot(ray, ray)) + ray.z);
+    across_[packet] = stretch * ray.x, up_[packet] = stretch * ray.y;
+  }
+
+  FACE3DX_INLINE void locate(int packet) {
+    const float last_column = tile_.chart.columns - 1.0f, last_row = tile_.chart.rows - 1.0f;
+    Floats x = last_column / 2 + across_[packet], y = last_row / 2 - up_[packet];
+    const Ints inside = (x >= 0) & (x < last_column) & (y >= 0) & (y < last_row);
+    const auto kept = [&](Floats values) { return Floats(Ints(values) & inside); };
+    Pairs& own = pairs[packet];
+    own.point = {kept(own.point.x), kept(own.point.y), kept(own.point.z)};
+    own.weight = kept(own.weight), x = kept(x), y = kept(y);
+
+    const Ints column = __builtin_convertvector(x, Ints), row = __builtin_convertvector(y, Ints);
+    const Floats right = x - __builtin_convertvector(column, Floats);
+    const Floats down = y - __builtin_convertvector(row, Floats);
+    const int first = packet * kLanes;
+    store(cells_ + first, row * tile_.chart.columns + column);
     store(shares_[0] + first, (1 - down) * (1 - right));
     store(shares_[1] + first, (1 - down) * right);
     store(shares_[2] + first, down * (1 - right));
@@ -74,44 +76,55 @@ class Projection {
         (shares_[2][i] * beneath[0] + shares_[3][i] * beneath[1]);
   }
 
-  const ChartTile& tile_;
-  const Surfel* const source_;
-  Quads moved_[kSize / kLanes];
-  Surfel partners_[kSize];
+  static FACE3DX_INLINE void pair_up(const Surfel* partners, Pairs& own) {
+    const Quads normal = gather_four([&](int lane) { return &partners[lane].normal_x; });
+    const Floats inverse = Floats(Ints(1 / normal.fourth) & (normal.fourth >= 0.5f));
+    const Quads point = gather_four([&](int lane) { return &partners[lane].x; });
+    own.target_point = inverse * point.xyz, own.target_normal = inverse * normal.xyz;
+    own.weight *= inverse * point.fourth;
+  }
+
+  const ChartTile tile_;
+  Floats across_[kPackets], up_[kPackets];  // cells from the middle
+  alignas(64) Surfel partners_[kSize];
   float shares_[4][kSize];
   std::int32_t cells_[kSize];
 };
 
-template <class Visit>
-FACE3DX_INLINE void for_each_pair(const ChartTile& tile, Visit visit) {
-  for (int first = 0; first < tile.count; first += Projection::kSize) {
-    const Projection some(tile, first);
-    for (int i = 0; i < some.count; i += kLanes) visit(first + i, some.pairs_from(i));
-  }
-}
-
 // Symmetric point to plane: along the mean of both normals.
 void chart_sums(const ChartTile& tile, float scale, PlaneSums& sums) {
+  const float sharpness = 1 / (scale * scale);
   PlaneLanes lanes;
-  for_each_pair(tile, [&, sharpness = 1 / (scale * scale)](int, const Pairs& pairs) {
-    const Vectors normal = splat(0.5f) * (pairs.normal + pairs.target_normal);
-    const Floats residual = dot(pairs.target_point - pairs.point, normal);
-    lanes.add(pairs.point, normal, residual,
-              pairs.weight * robust_weight(residual * residual * sharpness));
-  });
+  for (int first = 0; first < tile.count; first += Projection::kSize) {
+    Projection some(tile, first);
+    Floats residuals[Projection::kPackets];
+    for (int i = 0; i < some.packets; ++i) {
+      Pairs& pairs = some.pairs[i];
+      pairs.normal = splat(0.5f) * (pairs.normal + pairs.target_normal);
+      residuals[i] = dot(pairs.target_point - pairs.point, pairs.normal);
+      pairs.weight *= robust_weight(residuals[i] * residuals[i] * sharpness);
+    }
+    for (int i = 0; i < some.packets; ++i) {
+      lanes.add(some.pairs[i].point, some.pairs[i].normal, residuals[i], some.pairs[i].weight);
+    }
+  }
   lanes.add_to(sums);
 }
 
 void chart_residuals(const ChartTile& tile, float* measures) {
-  for_each_pair(tile, [&](int first, const Pairs& pairs) {
-    const Vectors normal = normalized(pairs.target_normal), difference = normal - pairs.normal;
-    const Floats rows[3] = {dot(pairs.target_point - pairs.point, normal),
-                            dot(difference, difference), pairs.weight};
-    for (int row = 0; row < 3; ++row) {
-      store(measures + row * tile.count + first, pairs.weight > 0 ? rows[row] : Floats{},
-            tile.count - first);
+  for (int first = 0; first < tile.count; first += Projection::kSize) {
+    const Projection some(tile, first);
+    for (int i = 0, at = first; i < some.packets; ++i, at += kLanes) {
+      const Pairs& pairs = some.pairs[i];
+      const Vectors normal = normalized(pairs.target_normal), difference = normal - pairs.normal;
+      const auto write = [&](int row, Floats values) {
+        store(measures + row * tile.count + at, pairs.weight > 0 ? values : Floats{},
+              tile.count - at);
+      };
+      write(0, dot(pairs.target_point - pairs.point, normal));
+      write(1, dot(difference, difference)), write(2, pairs.weight);
     }
-  });
+  }
 }
 
 }  // namespace

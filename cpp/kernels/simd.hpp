@@ -125,7 +125,15 @@ FACE3DX_INLINE void store(std::int32_t* to, Ints value) {
   __builtin_memcpy(to, &value, sizeof value);
 }
 
-// Only the first `count` lanes, which may be none, or more than all.
+// Only the first `count` lanes, which may be none, or more than all. The others load as 0.
+FACE3DX_INLINE Floats load(const float* from, int count) {
+  if (__builtin_expect(count >= kLanes, true)) return load(from);
+  Floats value = {};
+#pragma GCC unroll 16
+  for (int lane = 0; lane < kLanes; ++lane) value[lane] = lane < count ? from[lane] : 0;
+  return value;
+}
+
 FACE3DX_INLINE void store(float* to, Floats value, int count) {
   if (__builtin_expect(count >= kLanes, true)) return store(to, value);
   float lanes[kLanes];

@@ -96,7 +96,7 @@ struct ReliefSums {
 
 struct ChartTile {
   packed::Chart chart;
-  const Surfel* source;
+  const float* source;  // a row of `count` for each value of a surfel
   int count;
   Motion motion;
 };

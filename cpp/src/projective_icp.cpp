@@ -8,14 +8,13 @@ namespace {
 
 constexpr double kDamping = 2e-4;
 
-kernels::ChartTile tile_of(std::span<const Surfel> source, const Chart& target, const Pose& pose) {
-  return {target, source.data(), static_cast<int>(source.size()), pack(pose)};
+kernels::ChartTile tile_of(const SurfelRows& source, const Chart& target, const Pose& pose) {
+  return {target, source.values, source.count, pack(pose)};
 }
 
 }  // namespace
 
-Pose align_to_chart(std::span<const Surfel> source, const Chart& target,
-                    std::span<const double> scales) {
+Pose align_to_chart(const SurfelRows& source, const Chart& target, std::span<const double> scales) {
   Pose pose;
   for (const double scale : scales) {
     kernels::PlaneSums sums = {};
@@ -25,8 +24,8 @@ Pose align_to_chart(std::span<const Surfel> source, const Chart& target,
   return pose;
 }
 
-void measure_on_chart(std::span<const Surfel> source, const Chart& target,
-                      const Pose& target_from_source, float* measures) {
+void measure_on_chart(const SurfelRows& source, const Chart& target, const Pose& target_from_source,
+                      float* measures) {
   kernels::active().chart_residuals(tile_of(source, target, target_from_source), measures);
 }
 

@@ -215,15 +215,16 @@ bool a_shape_is_found_upside_down() {
 
 // A chart of one flat cell beside three holes, seen from points all around it.
 bool projective_icp_stays_on_the_chart() {
-  std::vector<Surfel> cells(4), source;
+  constexpr int kCount = 19 * 19;
+  std::vector<Surfel> cells(4);
   cells[3] = {0, 0, 5, 1, 0, 0, 1, 1};
-  for (float x = -9; x <= 9; ++x) {
-    for (float y = -9; y <= 9; ++y) source.push_back({x, y, 4, 1, 0, 0, 1, 1});
-  }
+  std::vector<float> values;
+  for (const float value : {0, 0, 4, 1, 0, 0, 1, 1}) values.insert(values.end(), kCount, value);
+  for (int i = 0; i < kCount; ++i) values[i] = i / 19 - 9, values[kCount + i] = i % 19 - 9;
+  const SurfelRows source = {values.data(), kCount};
   const Chart chart = {{0, 0, -1}, 1, 2, 2, cells.data()};
-  std::vector<float> measures(3 * source.size());
-  const auto gaps = std::span(measures).first(source.size()),
-             weights = std::span(measures).last(source.size());
+  std::vector<float> measures(3 * kCount);
+  const auto gaps = std::span(measures).first(kCount), weights = std::span(measures).last(kCount);
   const Pose pose = align_to_chart(source, chart, std::vector<double>(3, 10.0));
   measure_on_chart(source, chart, {}, measures.data());
   return std::abs(pose({4, -4, 4}).z - 5) < 0.01 &&

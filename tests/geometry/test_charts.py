@@ -30,7 +30,7 @@ def test_the_gap_between_two_spheres_and_a_hole():
     inner, outer = (surface(np.full((61, 71), radius)) for radius in (50.0, 52.0))
     outer[:, 36:] = 0
     cells = inner[MIDDLE].reshape(-1, 8)
-    residuals, normals, weights = CHART.icp([(cells, outer)], [])[0]
+    residuals, normals, weights = CHART.icp([(cells.T, outer)], [])[0]
     left = cells[:, 0] < 1.1
     assert_allclose(weights, 1.0 * left, atol=1e-6)
     assert_allclose(residuals, 2.0 * left, atol=0.01)
@@ -43,14 +43,14 @@ def test_a_rigid_motion_is_undone():
     cells = target[MIDDLE].reshape(-1, 8).copy()
     turn = Rotation.from_euler("xyz", (2, -1, 3), degrees=True)
     cells[:, :3], cells[:, 4:7] = turn.apply(cells[:, :3]) + 1, turn.apply(cells[:, 4:7])
-    assert np.abs(CHART.icp([(cells, target)], [])[0, 0]).max() > 1
-    assert np.abs(CHART.icp([(cells, target)], [5] * 8)[0, 0]).max() < 0.01
+    assert np.abs(CHART.icp([(cells.T, target)], [])[0, 0]).max() > 1
+    assert np.abs(CHART.icp([(cells.T, target)], [5] * 8)[0, 0]).max() < 0.01
 
 
 def test_points_that_have_no_direction_or_no_value_are_left_out():
     cells = np.ones((3, 8), np.float32)
     cells[:, :3] = [CHART.centre, (1, 2, -99), (np.nan, 0, 0)]
-    assert not CHART.icp([(cells, surface(np.full((61, 71), 50.0)))], [1]).any()
+    assert not CHART.icp([(cells.T, surface(np.full((61, 71), 50.0)))], [1]).any()
 
 
 def test_partners_equal_scipys_interpolation():
@@ -72,6 +72,6 @@ def test_partners_equal_scipys_interpolation():
         ((normals - cells[:, 4:7]) ** 2).sum(axis=1),
         partners[:, 3],
     ]
-    found = CHART.icp([(cells, target), (cells, 0 * target)], [])
+    found = CHART.icp([(cells.T, target), (cells.T, 0 * target)], [])
     assert_allclose(found[0], expected * cells[:, 3] * (sums[:, 7] >= 0.5), atol=2e-4)
     assert not found[1].any()

@@ -51,8 +51,16 @@ class Chart(Raster):
         sums, weights = (values + values[:, ::-1] for values in (image * weights, weights))
         return self.filled(sums / np.maximum(weights, 1e-6), np.minimum(weights, 1))
 
+    def surface(self, planes: Array) -> Array:
+        """From (8, rows, columns). No surfel of it spans two lines of the cache."""
+        room = np.empty(planes.size + 8, np.float32)
+        first = -room.ctypes.data // room.itemsize % 8
+        surface = room[first : first + planes.size].reshape(self.rows, self.columns, 8)
+        surface[:] = planes.transpose(1, 2, 0)
+        return surface
+
     def icp(self, pairs: Sequence[tuple[Array, Array]], scales: Sequence[float]) -> Array:
-        """Projective ICP of each pair's n surfels to its surface, one robust step for each scale.
+        """Projective ICP of each pair's (8, n) surfels to its surface, a robust step per scale.
 
         It gives (pairs, 3, n): the point-to-plane residuals, the squared differences of the
         normals, and the products of the weights. All are 0 where either has no surface.

@@ -40,7 +40,8 @@ class Patches:
     neighbours: Array
 
     def where(self, keep: Array) -> Patches:
-        return Patches(*(values[keep] for values in vars(self).values()))
+        kept = np.flatnonzero(keep)
+        return Patches(*(values.take(kept, axis=0) for values in vars(self).values()))
 
     @property
     def mean(self) -> Array:

@@ -105,9 +105,16 @@ def pack(surface: Array) -> Array:
 def unpack(packed: Array) -> Array:
     planes = np.empty((8, CHART.rows, CHART.columns), np.float32)
     planes[2 : NORMAL.stop] = packed.reshape(-1, 5).T.reshape(5, CHART.rows, CHART.columns)
-    planes[POINT] = np.moveaxis(typical().points + CHART.rays * planes[2, ..., None], 2, 0)
-    planes[PRESENT] = 1
-    return np.moveaxis(planes * (planes[WEIGHT] > 0), 0, 2).copy()
+    points, rays = _typical_planes()
+    planes[POINT], planes[PRESENT] = points + rays * planes[2], 1
+    return CHART.surface(planes * np.sign(planes[WEIGHT]))
+
+
+@cache
+def _typical_planes() -> Array:
+    return (
+        np.array([typical().points, CHART.rays]).transpose(0, 3, 1, 2).astype(np.float32, order="C")
+    )
 
 
 def above_typical(surface: Array) -> tuple[Array, Array]:

@@ -40,7 +40,7 @@ class _Surface:
             description[:HEADER].astype(np.float32),
             unpack(description[HEADER:]),
         )
-        self.samples = self.chart.reshape(-1, 8).take(SAMPLES, axis=0)
+        self.samples = self.chart.reshape(-1, 8).take(SAMPLES, axis=0).T.copy()
 
 
 @dataclass(frozen=True)
