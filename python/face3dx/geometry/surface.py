@@ -41,7 +41,7 @@ class Patches:
 
     def where(self, keep: Array) -> Patches:
         kept = np.flatnonzero(keep)
-        return Patches(*(values.take(kept, axis=0) for values in vars(self).values()))
+        return Patches(*(values[kept] for values in vars(self).values()))
 
     @property
     def mean(self) -> Array:

@@ -63,5 +63,12 @@ def scaling(factor: float) -> Array:
     return np.diag([factor, factor, factor, 1])
 
 
+def centred(centre: Array, scale: float) -> Array:
+    """The pose that moves `centre` to the origin, and then scales."""
+    pose = scaling(scale)
+    pose[:3, 3] = -scale * centre
+    return pose
+
+
 def scale_of(pose: Array) -> float:
     return float(np.linalg.norm(pose[:3, 0]))

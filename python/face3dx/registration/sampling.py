@@ -4,7 +4,9 @@ from copy import copy
 
 import numpy as np
 
-from face3dx.arrays import Array, dots
+from face3dx.arrays import Array
+from face3dx.geometry import in_unit_ball
+from face3dx.registration.detection import centred
 from face3dx.scans import DepthScan, Scan
 
 CORNERS = 2 * np.indices((2, 2, 2)).reshape(3, -1).T - 1
@@ -40,8 +42,7 @@ def scan_near(scan: Scan, centre: Array, radius: float, spacing: float) -> Scan:
 
 
 def _within(points: Array, centre: Array, radius: float) -> Array:
-    apart = points - centre
-    return dots(apart, apart) < radius**2
+    return in_unit_ball(centred(centre, 1 / radius), points)
 
 
 def _box(scan: DepthScan, centre: Array, radius: float, spacing: float) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 from face3dx.arrays import Array, lengths_of
 from face3dx.errors import NoFaceError
 from face3dx.geometry import KDTree, apply_pose, fit_patches, in_unit_ball, voxel_means
-from face3dx.registration.detection import SURE, Detection, scale_of, scaling
+from face3dx.registration.detection import SURE, Detection, centred, scale_of, scaling
 from face3dx.registration.finder import LEAST_EVIDENCE, ROUNDS, Scene
 from face3dx.registration.heads import CELL, FEWEST_VOTES, HEAD_WIDTH, WHOLE_HEAD, head_centres
 from face3dx.registration.quality import DENSITY_REACH
@@ -77,7 +77,7 @@ class _Search:
         self.is_a_room |= size == 1 and len(cells) > BUST * max(SIZES) ** 2
         if self.confidence <= SURE and 0 < len(cells) <= BUST:
             points = self.scan.points
-            to_scene = _centred(np.median(points[:: len(points) // 500 + 1], axis=0), scale)
+            to_scene = centred(np.median(points[:: len(points) // 500 + 1], axis=0), scale)
             scene = Scene(apply_pose(to_scene, points))
             self._add(_in_scan(scene.search(scene.seeds, rounds), to_scene), size)
         # At another size only a sure face counts, and that is on a whole head with a clear relief.
@@ -117,7 +117,7 @@ def face_near(
 
     `scale` is the millimetres of a typical head in one unit of the scan.
     """
-    to_scene = _centred(centre, scale)
+    to_scene = centred(centre, scale)
     points = points_near(scan, centre, SURROUNDINGS / scale, THINNING / scale)
     if not len(points := apply_pose(to_scene, outside(taken, points))):
         return None
@@ -133,7 +133,7 @@ def face_near(
 def outside(poses: Sequence[Array], points: Array) -> Array:
     """The points that belong to none of these faces' heads."""
     for pose in poses:
-        to_unit_ball = _centred(HEAD_CENTRE, 1 / HEAD_RADIUS) @ pose
+        to_unit_ball = centred(HEAD_CENTRE, 1 / HEAD_RADIUS) @ pose
         points = points.compress(~in_unit_ball(to_unit_ball, points), axis=0)
     return points
 
@@ -177,12 +177,6 @@ def _nearest_first(scan: Scan, faces: list[Detection], unit: float) -> list[Dete
         return -np.percentile(fit_patches(KDTree(points), some, radius, n_jobs=1).neighbours, 90)
 
     return sorted(faces, key=distance) if len(faces) > 1 else faces
-
-
-def _centred(centre: Array, scale: float) -> Array:
-    shift = np.eye(4)
-    shift[:3, 3] = -centre
-    return scaling(scale) @ shift
 
 
 def _in_scan(found: Detection | None, to_scene: Array) -> Detection | None:
