@@ -14,38 +14,56 @@ struct Contact {
   Floats weight;
 };
 
-FACE3DX_INLINE Contact touch(const FieldTile& tile, int first) {
+// Fills in all that needs no facet. `facet` gets the cell, and `weight` is 0 outside the grid.
+FACE3DX_INLINE void locate(const FieldTile& tile, int first, Contact& contact) {
   const Field& field = tile.field;
-  const Ints packet = places_from(first, tile.count);
-  const Vectors point =
-      rotate(tile.motion, gather_xyz(tile.points, packet)) + splat(tile.motion.shift);
-  const Vectors at = splat(field.inverse_cell) * (point - splat(field.corner));
+  contact.packet = places_from(first, tile.count);
+  const auto place = [&](int lane) { return min(first + lane, tile.count - 1); };
+  const Vectors point = gather_four([&](int lane) { return &tile.points[place(lane)].x; }).xyz;
+  const Vectors normal = gather_four([&](int lane) { return &tile.normals[place(lane)].x; }).xyz;
+  contact.point = rotate(tile.motion, point) + splat(tile.motion.shift);
+  contact.scene_normal = rotate(tile.motion, normal);
+  const Vectors at = splat(field.inverse_cell) * (contact.point - splat(field.corner));
   Ints cell = {}, inside = first + lane_numbers() < tile.count;
 #pragma GCC unroll 3
   for (int axis = 0; axis < 3; ++axis) {
     inside &= (at[axis] >= 0) & (at[axis] < static_cast<float>(field.cells[axis]));
     cell = cell * field.cells[axis] + __builtin_convertvector(inside ? at[axis] : Floats{}, Ints);
   }
-  const Ints facet = gather<Ints>(cell, [&](int i) { return field.nearest[i]; });
-  const auto [normal, offset] = gather_four([&](int lane) { return &field.facets[facet[lane]].x; });
-  const Floats weight = gather<Floats>(facet, [&](int i) { return field.facets[i].weight; });
-  return {packet,
-          facet,
-          point,
-          rotate(tile.motion, gather_xyz(tile.normals, packet)),
-          normal,
-          (dot(normal, point) - offset) * (1 / tile.scale),
-          inside ? weight : Floats{}};
+  contact.facet = cell, contact.weight = inside ? splat(1.0f) : Floats{};
+}
+
+FACE3DX_INLINE void touch(const FieldTile& tile, Contact& at) {
+  const packed::Facet* facets = tile.field.facets;
+  const auto [normal, offset] = gather_four([&](int lane) { return &facets[at.facet[lane]].x; });
+  at.weight *= gather<Floats>(at.facet, [&](int i) { return facets[i].weight; });
+  at.shape_normal = normal, at.misfit = (dot(normal, at.point) - offset) * (1 / tile.scale);
+}
+
+// A few packets go through each stage together, so that their waits for the tables overlap.
+template <class Visit>
+FACE3DX_INLINE void for_each_contact(const FieldTile& tile, Visit visit) {
+  constexpr int kTogether = 16;
+  for (int first = 0; first < tile.count; first += kTogether * kLanes) {
+    const int packets = min(kTogether, (tile.count - first + kLanes - 1) / kLanes);
+    Contact contacts[kTogether];
+    for (int i = 0; i < packets; ++i) locate(tile, first + i * kLanes, contacts[i]);
+    for (int i = 0; i < packets; ++i) {
+      contacts[i].facet =
+          gather<Ints>(contacts[i].facet, [&](int cell) { return tile.field.nearest[cell]; });
+    }
+    for (int i = 0; i < packets; ++i) touch(tile, contacts[i]);
+    for (int i = 0; i < packets; ++i) visit(contacts[i]);
+  }
 }
 
 void field_sums(const FieldTile& tile, PlaneSums& sums) {
   PlaneLanes lanes;
-  for (int first = 0; first < tile.count; first += kLanes) {
-    const Contact at = touch(tile, first);
+  for_each_contact(tile, [&](const Contact& at) {
     const Floats cosine = dot(at.scene_normal, at.shape_normal);
     lanes.add(at.point, at.shape_normal, -tile.scale * at.misfit,
               at.weight * cosine * cosine * robust_weight(at.misfit * at.misfit));
-  }
+  });
   lanes.add_to(sums);
 }
 
@@ -66,8 +84,7 @@ ReliefSums relief_sums(const FieldTile& tile) {
   constexpr float kNearby = 5;      // robust scales
   Floats nearby = {}, total = {}, fit = {}, our_bend = {}, their_bend = {};
   ProductLanes leans, bends;
-  for (int first = 0; first < tile.count; first += kLanes) {
-    const Contact at = touch(tile, first);
+  for_each_contact(tile, [&](const Contact& at) {
     const Floats cosine = dot(at.scene_normal, at.shape_normal);
     const Floats sign = cosine < 0 ? splat(-1.0f) : splat(1.0f);
     const Floats weight =
@@ -85,7 +102,7 @@ ReliefSums relief_sums(const FieldTile& tile) {
         sign * gather<Floats>(at.packet, [&](int i) { return tile.normals[i].bend; });
     bends.add(ours, theirs, weight);
     our_bend = fma(weight, ours, our_bend), their_bend = fma(weight, theirs, their_bend);
-  }
+  });
   return {sum(nearby),     sum(total),    sum(fit),     sum(our_bend),
           sum(their_bend), leans.total(), bends.total()};
 }

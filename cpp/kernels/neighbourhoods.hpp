@@ -58,6 +58,8 @@ class Neighbourhoods {
     store(listed_, Ints{}), store(spilled_, Ints{});
     const auto visit = [&](const packed::Node& leaf) {
       unsigned centres = below(squared_distance(leaf, packet_.query[0]), packet_.bound[0]) & used_;
+      if (!centres) return;
+      if (tile_.point_normals) read_normals(leaf);
       for (; centres; centres &= centres - 1) {
         const int centre = __builtin_ctz(centres);
         if (__builtin_expect(listed_[centre] > kRoom - packed::kLeafSize - kLanes, false)) {
@@ -84,7 +86,7 @@ class Neighbourhoods {
   FACE3DX_INLINE void append(const packed::Node& leaf, int centre) {
     const int size = min(leaf.count, packed::kLeafSize);
     auto wanted = static_cast<unsigned>((1ull << size) - 1);
-    if (tile_.point_normals) wanted &= facing(leaf, tile_.sides[first_ + centre]);
+    if (tile_.point_normals) wanted &= facing(tile_.sides[first_ + centre]);
     const Vectors from = splat(packet_.query[0], centre);
     const Floats bound = splat(packet_.bound[0][centre]);
     const float* const* rows = tile_.tree.rows;
@@ -102,14 +104,19 @@ class Neighbourhoods {
     listed_[centre] = count;
   }
 
-  // A bit for each of a leaf's points: whether its normal is on that side.
-  FACE3DX_INLINE unsigned facing(const packed::Node& leaf, const Point& side) const {
+  FACE3DX_INLINE void read_normals(const packed::Node& leaf) {
+    const Point* normals = tile_.point_normals + leaf.first;
+    for (int i = 0; i < packed::kLeafSize; i += kLanes) {
+      normals_[i / kLanes] = gather_xyz(normals, places_from(i, leaf.count));
+    }
+  }
+
+  // A bit for each of the leaf's points: whether its normal is on that side.
+  FACE3DX_INLINE unsigned facing(const Point& side) const {
     unsigned bits = 0;
-    for (int i = 0; i < min(leaf.count, packed::kLeafSize); i += kLanes) {
-      const Point* normals = tile_.point_normals + leaf.first;
-      const Vectors normal =
-          gather_four([&](int lane) { return &normals[min(i + lane, leaf.count - 1)].x; }).xyz;
-      bits |= below(Floats{}, dot(normal, splat(side))) << i;
+#pragma GCC unroll 8
+    for (int i = 0; i < packed::kLeafSize; i += kLanes) {
+      bits |= below(Floats{}, dot(normals_[i / kLanes], splat(side))) << i;
     }
     return bits;
   }
@@ -130,6 +137,7 @@ class Neighbourhoods {
   const int first_;
   const unsigned used_;  // a bit for each lane that has a centre of its own
   const Packet<1> packet_;
+  Vectors normals_[packed::kLeafSize / kLanes] = {};  // of the leaf that is being visited
   bool whole_ = false;
   std::int32_t listed_[kLanes], spilled_[kLanes];
   // The rows are not a multiple of a page apart, which would crowd a few sets of the cache.

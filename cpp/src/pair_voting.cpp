@@ -84,14 +84,24 @@ Pose PairVoting::vote(const SurfacePoint& seed, SurfacePoints others) const {
   const Pose frame =
       frame_at(seed.point, dot(seed.normal, outwards) < 0 ? -seed.normal : seed.normal);
 
-  std::vector<std::int32_t> tally(voter_frames_.size() * kTurns);
+  // Listed first, so that a mispredicted count of ballots does not wait for the next pair.
+  struct Vote {
+    std::span<const std::uint16_t> ballots;
+    std::int32_t turn, weight;
+  };
+  std::vector<Vote> cast;
+  cast.reserve(others.size());
   for (const SurfacePoint& other : others) {
     const Pair pair = describe(frame, other, 1 / reach_);
     if (pair.kind < 0) continue;
     const std::int32_t first = ballot_starts_[pair.kind], end = ballot_starts_[pair.kind + 1];
     const auto weight = static_cast<std::int32_t>(1024 / std::sqrt(end - first + 8.0f));
-    for (const unsigned ballot : std::span(ballots_).subspan(first, end - first)) {
-      tally[(ballot & -kTurns) | ((ballot - pair.turn) & (kTurns - 1))] += weight;
+    cast.push_back({std::span(ballots_).subspan(first, end - first), pair.turn, weight});
+  }
+  std::vector<std::int32_t> tally(voter_frames_.size() * kTurns);
+  for (const auto [ballots, turn, weight] : cast) {
+    for (const unsigned ballot : ballots) {
+      tally[(ballot & -kTurns) | ((ballot - turn) & (kTurns - 1))] += weight;
     }
   }
 
