@@ -1,5 +1,6 @@
 """The second stage for shape: align two faces to each other, and compare what both saw."""
 
+import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -32,6 +33,9 @@ SKETCH_STEP = 0.2  # mm
 
 # Before the packed surfels: the noise, the line of sight, and the comparison with the reference.
 NOISE, SIGHT, REFERENCE, HEADER = 0, slice(1, 4), slice(4, 9), 9
+
+# By the pairs' hashes. A gallery learns again at each enrolment, from nearly the same pairs.
+_last_differences: dict[bytes, Array] = {}
 
 
 class _Surface:
@@ -74,11 +78,14 @@ class ProjectiveIcp(PairwiseExpert):
 
     def fit(self, read: Callable[[int], Array | None], labels: Array) -> Learned:
         """The variation model, from each scan and the next of the same person."""
-        differences = [
-            _aligned([(_Surface(np.asarray(read(one))), _Surface(np.asarray(read(other))))])[0, 0]
-            for one, other in pairwise(np.argsort(labels, kind="stable"))
-            if labels[one] == labels[other]
-        ]
+        differences, last = [], _last_differences.copy()
+        _last_differences.clear()
+        for one, other in pairwise(np.argsort(labels, kind="stable")):
+            if labels[one] == labels[other]:
+                pair = np.array([read(one), read(other)])
+                if (key := hashlib.sha256(pair.data).digest()) not in last:
+                    last[key] = _aligned([(_Surface(pair[0]), _Surface(pair[1]))])[0, 0]
+                differences.append(_last_differences.setdefault(key, last[key]))
         return {"modes": learned_modes(np.array(differences))} if differences else {}
 
     def compare(self, probe: _Surface, enrolled: Sequence[_Surface], learned: Learned) -> Array:
