@@ -4,6 +4,7 @@ A few coefficients are a thin matrix product along each axis, far cheaper than a
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -29,12 +30,7 @@ class LowDFT(GridStep):
         self.k = k
 
     def transform(self, X: ArrayLike) -> Array:
-        def waves(k: Array, length: int) -> Array:
-            return np.exp(-2j * np.pi * k * np.arange(length)[:, None] / length).astype(
-                np.complex64
-            )
-
-        low = _along_each_axis(X, self.k, waves)
+        low = _along_each_axis(X, self.k, _waves)
         return np.hstack([low.real, low.imag[:, 1:]])
 
 
@@ -51,12 +47,7 @@ class LowDCT(GridStep):
         self.k = k
 
     def transform(self, X: ArrayLike) -> Array:
-        def cosines(k: Array, length: int) -> Array:
-            scale = np.sqrt(np.where(k == 0, 1, 2) / length)
-            angles = np.pi * k * (np.arange(length)[:, None] + 0.5) / length
-            return (scale * np.cos(angles)).astype(np.float32)
-
-        return _along_each_axis(X, self.k, cosines)
+        return _along_each_axis(X, self.k, _cosines)
 
 
 class PatchDCT(GridStep):
@@ -92,12 +83,25 @@ class PatchDCT(GridStep):
         return spectra[:, 1:].reshape(len(images), -1)
 
 
-def _along_each_axis(grids: ArrayLike, k: int, basis: Callable[[Array, int], Array]) -> Array:
+@lru_cache(maxsize=16)
+def _waves(k: int, length: int) -> Array:
+    angles = 2 * np.pi * np.arange(k) * np.arange(length)[:, None] / length
+    return np.exp(-1j * angles).astype(np.complex64)
+
+
+@lru_cache(maxsize=16)
+def _cosines(k: int, length: int) -> Array:
+    scale = np.sqrt(np.where(np.arange(k) == 0, 1, 2) / length)
+    angles = np.pi * np.arange(k) * (np.arange(length)[:, None] + 0.5) / length
+    return (scale * np.cos(angles)).astype(np.float32)
+
+
+def _along_each_axis(grids: ArrayLike, k: int, basis: Callable[[int, int], Array]) -> Array:
     values = as_numbers(grids, "X", np.float32)
     if values.ndim < 2 or min(values.shape[1:]) < as_count(k, "k"):
         raise InputError(f"X must hold grids with at least {k} cells a side, not {values.shape}")
     for _ in range(values.ndim - 1):
-        matrix = basis(np.arange(k), values.shape[-1])
+        matrix = basis(k, values.shape[-1])
         rows = values.reshape(-1, values.shape[-1])
         # A real array times a complex matrix is a real product with twice the columns.
         product = (rows @ matrix.view(rows.dtype)).view(matrix.dtype)

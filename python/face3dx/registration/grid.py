@@ -63,49 +63,37 @@ class Grid:
         """(n, channels) values with the unknown ones interpolated, fading to 0 far from any."""
         if known.all():
             return values
-        lattice = self.lattice
-        planes = _planes(lattice.pool(_weighted(values, known)), lattice.cells, lattice.shape)
-        cell = self._spacing * lattice.stride
+        raster, places = self.lattice.raster, self.lattice.places
+        sums = raster.splat(places.compress(known, axis=0), values.T.compress(known, axis=1))
         # Each wider Gaussian counts less, so that near values prevail.
-        blurred = sum(
-            0.1**rank * blur(planes, reach / cell) for rank, reach in enumerate(FILL_REACHES)
+        blurred = np.sum(
+            [
+                0.1**rank * raster.blur(sums, reach / self._spacing)
+                for rank, reach in enumerate(FILL_REACHES)
+            ],
+            axis=0,
         )
-        return np.where(
-            known[:, None], values, lattice.spread(_means(np.asarray(blurred), lattice.cells))
-        )
+        means = blurred[:-1] / (blurred[-1] + 1e-4 * raster.step**2)
+        filled, gaps = values.copy(), np.flatnonzero(~known)
+        filled[gaps] = raster.sample(means, places.take(gaps, axis=0)).T
+        return filled
 
     def fill_by_symmetry(self, values: Array, known: Array, signs: Array | float = 1.0) -> Array:
         """As `fill`, but following the other side of the face, bent to meet what is known."""
         if known.all():
             return values
-        other_side = self.fill(values, known)[self.mirrored] * signs
+        other_side = self.fill(values, known).take(self.mirrored, axis=0) * signs
         return other_side + self.fill(values - other_side, known)
 
     def smooth(self, values: Array, reach: float, known: Array | None = None) -> Array:
         """(n, channels) values under a Gaussian with a deviation of `reach` mm."""
         weights = np.ones(len(self), bool) if known is None else known
-        planes = _planes(_weighted(values, weights), self._cells, self.inside.shape)
-        return _means(blur(planes, max(reach / self._spacing, 0.01)), self._cells)
-
-
-def _weighted(values: Array, weights: Array) -> Array:
-    rows = np.empty((values.shape[1] + 1, len(values)), np.float32)
-    np.multiply(values.T, weights, out=rows[:-1])
-    rows[-1] = weights
-    return rows.T
-
-
-def _planes(rows: Array, cells: Array, shape: tuple[int, ...]) -> Array:
-    planes = np.zeros((rows.shape[1], shape[0] * shape[1]), np.float32)
-    for plane, values in zip(planes, rows.T, strict=True):
-        plane[cells] = values
-    return planes.reshape(-1, *shape)
-
-
-def _means(planes: Array, cells: Array) -> Array:
-    """The last plane holds the weights."""
-    sums = planes.reshape(len(planes), -1).take(cells, axis=1)
-    return (sums[:-1] / (sums[-1] + 1e-4)).T
+        planes = np.zeros((values.shape[1] + 1, *self.inside.shape), np.float32)
+        for plane, row in zip(planes, [*values.T, 1], strict=True):
+            plane[self.inside] = row * weights
+        sums = blur(planes, max(reach / self._spacing, 0.01)).reshape(len(planes), -1)
+        sums = sums.take(self._cells, axis=1)
+        return (sums[:-1] / (sums[-1] + 1e-4)).T
 
 
 def grid_of(settings: Registration) -> Grid:

@@ -3,42 +3,33 @@
 import numpy as np
 
 from face3dx.arrays import Array
+from face3dx.geometry import Raster
 
 
 class Lattice:
     """Every `stride`th row and column of a mask, from which smooth values are interpolated."""
 
     def __init__(self, inside: Array, stride: int) -> None:
-        from scipy import sparse
-
-        self.stride = stride
         # About the middle, so that the lattice is as symmetric as the mask.
         middle = np.array(inside.shape) // 2
         half = -(-middle // stride)
-        self.shape = tuple(2 * half + 1)
-        down, across = [
-            sparse.csr_array(
-                np.maximum(
-                    1
-                    - np.abs(
-                        (np.arange(size)[:, None] - centre) / stride - np.arange(-most, most + 1)
-                    ),
-                    0,
-                )
-            )
-            for size, centre, most in zip(inside.shape, middle, half, strict=True)
-        ]
-        everywhere = sparse.kron(down, across, format="csr")[np.flatnonzero(inside)]
-        self.cells = np.flatnonzero(everywhere.sum(axis=0))  # those that any point depends on
-        self._weights = everywhere[:, self.cells].astype(np.float32)
-        self._transposed = self._weights.T.tocsr()
-        self.nearest = self._weights.argmax(axis=1)  # for each point, a cell
-        self.points = self._transposed.argmax(axis=1)  # for each cell, a point
+        self.raster = Raster(step=stride, rows=2 * half[0] + 1, columns=2 * half[1] + 1)
+        offsets = np.argwhere(inside) - middle
+        self.places = offsets[:, ::-1] * (1.0, -1.0)  # of the points
+
+        # Each point's four corners, and its bilinear shares in them as whole numbers.
+        corners = offsets[:, None] // stride + [(0, 0), (0, 1), (1, 0), (1, 1)]
+        shares = (stride - np.abs(corners * stride - offsets[:, None])).prod(axis=2)
+        cells = (corners + half) @ (self.raster.columns, 1)
+        largest_first = np.argsort(-shares.ravel(), kind="stable")[: np.count_nonzero(shares)]
+        # The cells that any point depends on; for each a point, and for each point one of them.
+        self.cells, firsts = np.unique(cells.take(largest_first), return_index=True)
+        self.points = largest_first[firsts] // 4
+        self.nearest = self.cells.searchsorted(cells[np.arange(len(cells)), shares.argmax(axis=1)])
 
     def spread(self, values: Array) -> Array:
-        """From the cells to the points."""
-        return self._weights @ values
-
-    def pool(self, values: Array) -> Array:
-        """From the points to the cells."""
-        return self._transposed @ values / self.stride**2
+        """From a value or a row for each cell to the same for each point."""
+        images = np.zeros((*values.shape[1:], self.raster.rows * self.raster.columns), np.float32)
+        images[..., self.cells] = values.T
+        images = images.reshape(*values.shape[1:], self.raster.rows, self.raster.columns)
+        return self.raster.sample(images, self.places).T

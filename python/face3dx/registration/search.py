@@ -9,7 +9,7 @@ import numpy as np
 from face3dx.arrays import Array, lengths_of
 from face3dx.errors import NoFaceError
 from face3dx.geometry import KDTree, apply_pose, fit_patches, in_unit_ball, voxel_means
-from face3dx.registration.detection import SURE, Detection, centred, scale_of, scaling
+from face3dx.registration.detection import SURE, Detection, centred, scale_of
 from face3dx.registration.finder import LEAST_EVIDENCE, ROUNDS, Scene
 from face3dx.registration.heads import CELL, FEWEST_VOTES, HEAD_WIDTH, WHOLE_HEAD, head_centres
 from face3dx.registration.quality import DENSITY_REACH

@@ -25,8 +25,9 @@ def voxels(face: Face) -> Array:
     -------
     (64, 64, 64) array
     """
-    centred = face.points - face.points.mean(axis=0, dtype=np.float64)
+    rows = face.points.T.astype(np.float64, order="C")
+    centred = rows - rows.mean(axis=1, keepdims=True)
     cells = np.floor(CELLS * (centred / BOX + 0.5)).astype(int).clip(0, CELLS - 1)
     occupied = np.zeros((CELLS,) * 3, bool)
-    occupied[tuple(cells.T)] = True
+    occupied[tuple(cells)] = True
     return distance_transform(occupied, n_jobs=1)
