@@ -113,6 +113,9 @@ bool a_ball_has_its_curvature() {
   curvature(ball, {}, 0.4, patches.data(), 2);
   const auto right = [](const Patch& p) { return p.k1 < 0.52 && p.k2 > 0.48; };
   if (!std::all_of(patches.begin(), patches.end(), right)) return false;
+  curvature(ball, {}, 2.5, patches.data(), 1);  // more neighbours than the kernel can list at once
+  const auto near = [&](Vec3 point) { return norm(point - ball[0]) < 2.5; };
+  if (patches[0].neighbours != std::count_if(ball.begin(), ball.end(), near)) return false;
   for (const Cloud& points : awkward_clouds()) {
     const auto last = std::ssize(points) - 1;
     for (const auto& triangles : {std::vector<Triangle>{}, {{0, last / 2, last}}}) {
