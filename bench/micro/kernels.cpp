@@ -153,7 +153,8 @@ void projective_icp(State& state) {
   for (int row = 0; row < 8; ++row) {
     for (const Surfel& cell : cells) rows.push_back(std::bit_cast<std::array<float, 8>>(cell)[row]);
   }
-  measure(state, cells.size(), [&] { return align_to_chart({rows.data(), side * side}, chart, scales); });
+  measure(state, cells.size(),
+          [&] { return align_to_chart({rows.data(), side * side}, chart, scales); });
 }
 
 void search_bytes(State& state) {
