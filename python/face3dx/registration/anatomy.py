@@ -4,6 +4,7 @@ Millimetres, with the nose tip at the origin, +x to the viewer's right, +y up an
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -88,6 +89,13 @@ TYPICAL = Anatomy(
         ]
     ),
 )
+
+
+@cache
+def typical_sheet() -> Array:
+    """Fine enough for the finder, the face network and the chart."""
+    return TYPICAL.surface(1.5)
+
 
 # How much of the light the brows, irises and lips take away.
 MARKINGS = np.array([(31, 47, 14, 3, 0.6), (32, 30, 4, 3, 0.8), (0, -38, 16, 5, 0.3)])

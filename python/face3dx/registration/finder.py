@@ -16,7 +16,7 @@ from face3dx.geometry import (
     voxel_means,
     voxel_means_with,
 )
-from face3dx.registration.anatomy import TYPICAL
+from face3dx.registration.anatomy import TYPICAL, typical_sheet
 from face3dx.registration.detection import SURE, Detection, detect
 
 # Millimetres between samples, and the radii of the patches that give their normals.
@@ -89,7 +89,7 @@ def _distinct(poses: Array, evidence: Array) -> Array:
 
 @cache
 def _finder() -> ShapeFinder:
-    sheet = TYPICAL.surface(1.5)
+    sheet = typical_sheet()
     outwards = np.cross(np.gradient(sheet, axis=1), np.gradient(sheet, axis=0)).reshape(-1, 3)
     head = KDTree(voxel_means(sheet.reshape(-1, 3), FINE))
 

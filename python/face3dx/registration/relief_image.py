@@ -6,7 +6,7 @@ import numpy as np
 
 from face3dx.arrays import Array, lengths_of
 from face3dx.geometry import Chart, dilated, eroded, in_unit_ball, voxel_means
-from face3dx.registration.anatomy import TYPICAL
+from face3dx.registration.anatomy import typical_sheet
 
 CHART = Chart(centre=(0, 5, -105), radius=85, step=3.0, rows=64, columns=80)
 FEATURES = lengths_of((CHART.places - (0, -8)) / (75, 52)) < 1  # from the brows to the chin
@@ -38,7 +38,7 @@ def outer_surface(points: Array) -> tuple[Array, Array]:
 
 @cache
 def typical_radii() -> Array:
-    return outer_surface(TYPICAL.surface(1.5).reshape(-1, 3))[0]
+    return outer_surface(typical_sheet().reshape(-1, 3))[0]
 
 
 def relief_image(radii: Array, counts: Array) -> Array:

@@ -20,7 +20,7 @@ from face3dx.geometry import (
     voxel_means,
 )
 from face3dx.registration import Face, once_per_face
-from face3dx.registration.anatomy import TYPICAL
+from face3dx.registration.anatomy import typical_sheet
 
 CHART = Chart(centre=(0, 5, -105), radius=85, step=3.5, rows=53, columns=73)
 # It ends at the hairline, the temples and the chin. A fringe or a beard lies within it.
@@ -51,7 +51,7 @@ class Typical:
 @cache
 def typical() -> Typical:
     """The generated face on the chart."""
-    places, radii = CHART.project(TYPICAL.surface(1.5).reshape(-1, 3))
+    places, radii = CHART.project(typical_sheet().reshape(-1, 3))
     nearest = KDTree(_flat(places)).query(_flat(CHART.places), n_jobs=1)[1]
     radii = blur(np.pad(radii[nearest], 3, "symmetric"), 0.7)[3:-3, 3:-3]
     points = CHART.centre + CHART.rays * radii[..., None]
