@@ -4,6 +4,7 @@ from itertools import count, groupby
 
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter
 
 import face3dx as fx
 from face3dx.demo import Head, room
@@ -144,3 +145,48 @@ def test_a_removed_member_has_no_name_after_a_pause(gallery, walk, tmp_path):
     assert [watcher.update(frame) for frame in walk[-4:]][-1][0].subject == "ada"
     copy.remove("ada")
     assert [(t.id, t.subject) for t in watcher.update(walk[-1], time=3600)] == [(2, None)]
+
+
+def test_noise_does_not_break_the_track_of_a_member_who_stands_far_away(gallery, cast):
+    def stereo(number, away):
+        frame = room([Head(cast["ada"], (0, 0, away))], number)
+        error = gaussian_filter(np.random.default_rng(number).normal(size=frame.depth.shape), 0.7)
+        depth = frame.depth + 2 * error / error.std() * (frame.depth / 1000) ** 2
+        return fx.Scan.from_depth(depth, frame.intrinsics, frame.image, time=number / 10)
+
+    watcher, places = gallery.watch(), [*range(650, 1200, 50), *14 * [1200]]
+    tracks = [watcher.update(stereo(*frame))[0] for frame in enumerate(places)]
+    assert {(track.id, track.subject) for track in tracks} == {(1, "ada")}
+
+
+def test_a_look_alike_inherits_no_name_that_the_gallery_would_not_give_him(
+    gallery, cast, monkeypatch
+):
+    monkeypatch.setattr("face3dx.tracking.identity.likeness", lambda *_: np.array([6.0]))
+    for who, subject in ("ada", "ada"), ("stranger", None):
+        watcher = gallery.watch()
+        assert watcher.update(room([Head(cast["ada"], DOOR)]), 0)[0].subject == "ada"
+        (track,) = watcher.update(room([Head(cast[who], DOOR)], 1), 1)
+        assert (track.id == 1, track.subject) == (who == "ada", subject)
+
+
+def test_looks_that_each_just_match_end_undecided(cast):
+    barely = fx.matching.Result(
+        fx.Decision.MATCH, "ada", 2, 2, 0.01, 0, "", [Candidate("ada", 2, 1)]
+    )
+    watcher, frame = fx.Watcher(lambda _: barely), room([Head(cast["ada"], DOOR)])
+    (track,) = [watcher.update(frame, n / 5) for n in range(20)][-1]
+    assert (track.result.decision, track.subject) == ("undecided", None)
+
+
+def test_seconds_are_seconds_at_any_frame_rate(gallery, cast):
+    watcher, frame, empty = gallery.watch(), room([Head(cast["ada"], DOOR)]), room()
+    frames = [frame, *90 * [empty], *5 * [frame]]  # hidden for a second and a half
+    assert [watcher.update(f, n / 60) for n, f in enumerate(frames)][-1][0].id == 1
+
+
+def test_a_wrong_depth_scale_is_told_once(gallery, caplog):
+    watcher, frame = gallery.watch(), room()
+    for time in range(3):
+        watcher.update(fx.Scan.from_depth(frame.depth, frame.intrinsics, None, 0.001, time=time))
+    assert len(caplog.messages) == 1 and "depth scale of 0.001" in caplog.messages[0]

@@ -2,6 +2,7 @@
 
 import json
 import math
+import signal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -39,6 +40,7 @@ def watch(
     if not 0 < fps < math.inf:
         raise fx.InputError(f"--fps must be a positive number, not {fps}")
     terminal.check_json_output(json_file, gallery)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a service is stopped with that
     event, lines = None, list[bytes]()
 
     def keep() -> None:

@@ -96,8 +96,8 @@ def as_one_scan(source: Any) -> tuple[Any, list[str]]:
     made, turns = fused(source), {"left": "right", "right": "left"}
     if made.others >= made.theirs:
         raise RefusedError(
-            f"its first face is in {made.theirs} frames, and {made.others} may show somebody else."
-            " Record the one person alone."
+            f"{made.others} of {made.others + made.theirs} frames may show somebody else than the"
+            " first. Record the one person alone, and start within a metre."
         ).about(made.scan.name)
     if made.covered > BARE:  # what covered it is not in the scan
         message = f"{made.covered:.0%} of the face or more is covered in every frame"
@@ -140,6 +140,7 @@ def _sightings(scans: Iterable[Scan], counts: Counter[str]) -> Iterator[tuple[Cr
     """Of the first person, with the direction to the camera."""
     trail: Trail | None = None
     identity: Identity | None = None
+    noise = np.inf  # of the frame that it was made of
     for scan in scans:
         before = trail.seen if trail else None
         if not (trail and trail.follow(scan) and not trail.changed):
@@ -154,7 +155,8 @@ def _sightings(scans: Iterable[Scan], counts: Counter[str]) -> Iterator[tuple[Cr
             trail = Trail(seen)
         with suppress(NoFaceError):
             crop = trail.seen.crop(FINEST)
-            identity = identity or Identity(crop)
+            if NOISIER * crop.noise < noise:  # a far face is a poor proof of a near one
+                identity, noise = Identity(crop), crop.noise
             counts["theirs"] += 1
             yield crop, trail.seen.sight
     if counts["others"]:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from face3dx.arrays import Array
-from face3dx.matching import FaceLike, Matcher, Model, Template
+from face3dx.matching import FaceLike, Matcher, Matches, Model, Template
 from face3dx.matching.decisions import attempt
 from face3dx.matching.template import FINEST_SENSOR
 from face3dx.tracking.trail import Sighting
 
 SAME, OTHER = 3.0, 1.0  # the score that proves it, and that below which it is disproved
+CERTAIN = 12.0  # which frames of one moment reach, and look-alikes do not
 MOST_REFERENCES = 3
 
 
@@ -18,11 +19,19 @@ def template_of(face: FaceLike) -> Template:
     return Matcher(Model.blank()).extract(face)
 
 
-def likeness(face: Template, others: Sequence[Template]) -> Array:
-    """The score against each; NaN where they share too little."""
+def compared(face: Template, others: Sequence[Template]) -> Matches:
     matcher = Matcher(Model.blank())
     enrolled = matcher.enrol(others, np.arange(len(others)))
-    return attempt(matcher, [face], enrolled, exhaustive=True).scores[0]
+    return attempt(matcher, [face], enrolled, exhaustive=True)
+
+
+def likeness(face: Template, others: Sequence[Template]) -> Array:
+    """The score against each; NaN where they share too little.
+
+    A veto withholds the proof but disproves nothing, as noise alone can cause it.
+    """
+    matches = compared(face, others)
+    return np.maximum(matches.scores, np.minimum(matches.joint, OTHER))[0]
 
 
 class Identity:
@@ -39,7 +48,7 @@ class Identity:
         if (template := _template_in(seen)) is None:
             return np.nan
         score = np.fmax.reduce(likeness(template, self._references))
-        if score >= SAME:
+        if score >= CERTAIN:
             self._references[1:] = [*self._references[1:], template][1 - MOST_REFERENCES :]
         elif before and not score < OTHER and (earlier := _template_in(before)):
             score = np.fmax(score, likeness(template, [earlier])[0])

@@ -27,9 +27,10 @@ BARE = 0.12  # the share of the features that may be covered in a clear view
 KEYFRAME_TURN, KEYFRAME_AGE = np.radians(20), 15  # the second in frames
 
 # The least by which two faces differ, as a root mean square over cells: in millimetres, and in
-# the logarithm of the grey level. Noise is excused up to the first, as it could hide any more.
+# the logarithm of the grey level.
 OTHER_SHAPE, OTHER_SHADE = 0.7, 0.12
-NOISE_IN_A_CELL = 0.7  # of the surface's roughness, where neighbouring pixels err together
+# Usually and at most, in units of the surface's roughness, where neighbouring pixels err together.
+NOISE_IN_A_CELL, MOST_NOISE = 0.7, 1.1
 DARK = 16.0  # added to a grey level, so that noise in the shadows is no change
 
 
@@ -142,9 +143,12 @@ class Keyframe:
         counts = np.maximum(np.bincount(self._cells[both]), 1)
         sums = np.array([np.bincount(self._cells[both], values[both]) for values in differences])
         shape, shade = (sums**2 / counts).sum(axis=1) / max(both.sum(), 1)
-        # Light flickers, so the shades count only as far as noise hides the shape.
-        hidden = min(NOISE_IN_A_CELL * surface.roughness / OTHER_SHAPE, 1)
-        change = max(shape / OTHER_SHAPE**2 - hidden**2, 0) + hidden * shade / OTHER_SHADE**2
+        # Light flickers, so the shades count only as far as noise hides the shape. No more noise
+        # is excused than could hide another face, unless they count in full.
+        hidden = excused = min(NOISE_IN_A_CELL * surface.roughness / OTHER_SHAPE, 1)
+        if hidden == 1 and np.ptp(surface.shades):
+            excused = MOST_NOISE * surface.roughness / OTHER_SHAPE
+        change = max(shape / OTHER_SHAPE**2 - excused**2, 0) + hidden * shade / OTHER_SHADE**2
         return pose, float(change)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from face3dx.matching import FaceLike, Template
-from face3dx.tracking.identity import likeness, template_of
+from face3dx.tracking.identity import compared, template_of
 
 SAME_VISITOR = 2.0  # a score; a false match only makes a name harder to get
 MOST_VISITORS, REMEMBERED = 32, 600.0  # the second in seconds
@@ -34,7 +34,7 @@ class Visitors:
         """What was spent on this person, who is then forgotten here."""
         if not self._known:
             return 0.0
-        same = likeness(face, [visitor.template for visitor in self._known]) >= SAME_VISITOR
+        same = compared(face, [one.template for one in self._known]).joint[0] >= SAME_VISITOR
         spent = sum(self._known[number].spent for number in np.flatnonzero(same))
         self._known = [self._known[number] for number in np.flatnonzero(~same)]
         return spent

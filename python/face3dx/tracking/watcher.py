@@ -23,8 +23,9 @@ from face3dx.tracking.track import Track
 from face3dx.tracking.trail import Sighting, Trail
 from face3dx.tracking.visitors import Visitors
 
-# In seconds. A frame counts for at least the first, so that a recording may be played at any speed.
+# In seconds. By the clock a frame counts for at least the first, as a recording may be played fast.
 FRAME, HIDDEN = 1 / 30, 2.0
+INSTANT = 0.001  # frames that are closer have no true times
 SEARCH_WHEN_IDLE, SEARCH_WHEN_BUSY = 0.05, 0.15  # between searches for new faces
 PAUSE = 10.0  # between frames, after which the gallery is asked again
 GAP = 0.25  # between frames, in which one person can take another's place
@@ -93,9 +94,9 @@ class Watcher:
         """Whether the stream goes on without a gap."""
         if time is not None and not (isinstance(time, Real) and math.isfinite(time)):
             raise InputError(f"time must be a number of seconds, not {time!r}")
-        time = monotonic() if time is None else float(time)
+        time, least = (monotonic(), FRAME) if time is None else (float(time), INSTANT)
         passed, self._time = time - self._time, time
-        self._now += passed if passed > FRAME else FRAME
+        self._now += passed if passed > least else FRAME
         return 0 <= passed < GAP
 
     def _in_view(self) -> list[Inquiry]:
@@ -133,7 +134,7 @@ class Watcher:
                 one.trail = Trail(seen)
                 one.seen_at(self._now)
             elif len(self._in_view()) < MOST_TRACKS:
-                self._inquiries.append(Inquiry(next(self._ids), seen, self._now))
+                self._inquiries.append(Inquiry(next(self._ids), seen, self._now, self._identify))
         self._end(sorted(self._inquiries, key=lambda one: -one.last_seen)[MOST_TRACKS:])
 
     def _hidden_at(self, seen: Sighting) -> Inquiry | None:
