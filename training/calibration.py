@@ -4,8 +4,9 @@ usage: python training/calibration.py REAL_MANIFEST... [--simulated MANIFEST...]
 
 Each manifest is one sensor and population, with a frontal scan of each person in the role
 "gallery". The regressions also see simulated scans, at a small weight, so that they behave on
-cleaner ones than any real set has. Thresholds and margins come from the real sets alone. It
-needs the weights that `face3dx download` fetches.
+cleaner ones than any real set has. Thresholds and margins come from the real sets alone, and
+simulated ones can only make them stricter for such scans. It needs the weights that `face3dx
+download` fetches.
 """
 
 import argparse
@@ -64,6 +65,7 @@ MOST_IMPOSTORS = 10_000  # pairs of each trial that a regression is fitted to
 RIDGE, FOLDS = 0.003, 3
 AIM = 0.8 * DEFAULT_RATE  # of strangers named, in the worst real set
 SHIFTS = np.arange(-0.25, 2, 0.025)  # of z; lower, and only a cohort would keep strangers out
+SKEW_STEP = 0.005
 # A set of n people understates its strangers' z by up to this over √n. A score that let 1% in among
 # six people under one infrared light let in 6% among eleven others; with the network, 1.2%.
 FEW_PEOPLE, WITH_NETWORK = 3.0, 0.5
@@ -181,6 +183,24 @@ def with_thresholds(calibration, strangers):
     return moved(next(shift for shift in SHIFTS if excess(shift) <= 0))
 
 
+def with_fine_skew(calibration, trials):
+    """The least at which every simulated set holds the rate too, with each regression."""
+    sets = {}
+    for number, kind in enumerate(TERMS):
+        for t in (t for t in trials[kind] if not t.real and t.size > 2):
+            sets.setdefault((number, t.source), []).append(t)
+
+    def holds(skew, number, own):
+        tried = replace(calibration, regressions=calibration.regressions[number:], fine_skew=skew)
+        return np.mean([t.outcomes(tried)[1].mean() for t in own]) <= DEFAULT_RATE
+
+    skew = 0.0
+    for (number, _), own in sets.items():
+        while not holds(skew, number, own):
+            skew += SKEW_STEP
+    return replace(calibration, fine_skew=skew)
+
+
 def veto_of(regression, strangers):
     """The least at which no set's frontal strangers pass too often."""
     z = {}
@@ -196,12 +216,11 @@ def fit(trials, people=np.isfinite):
     """`people` says whose scans may be used. Covered faces only check the result."""
     trials = {k: [t for t in own if "covered" not in t.protocol] for k, own in trials.items()}
     regressions = {kind: regression(TERMS[kind], trials[kind], people) for kind in TERMS}
-    strangers = {
-        kind: [
-            t.of_probes(people(t.probes) & ~t.genuine.any(axis=1)) for t in trials[kind] if t.real
-        ]
+    everyone = {
+        kind: [t.of_probes(people(t.probes) & ~t.genuine.any(axis=1)) for t in trials[kind]]
         for kind in TERMS
     }
+    strangers = {kind: [t for t in everyone[kind] if t.real] for kind in TERMS}
     sizes = {t.source: t.probes.max() + 1 for t in trials["shape"] if t.real}
     skew = float(np.mean([skew_of(regressions[kind], strangers[kind]) for kind in TERMS]))
     calibration = Calibration([], LEAST, int(sum(map(pairs_among, sizes.values()))), skew)
@@ -213,7 +232,9 @@ def fit(trials, people=np.isfinite):
     veto = veto_of(calibration.regressions[-1], strangers["shape"])
     searches = [t.of_probes(people(t.probes)) for kind in TERMS for t in trials[kind]]
     ranking, embedding = ranking_of(calibration, searches), embedding_of(searches)
-    return replace(calibration, veto=veto, ranking=ranking, embedding=embedding)
+    precision = max(float(np.median(t.inputs["precision"])) for t in strangers["shape"])
+    fitted = replace(calibration, veto=veto, ranking=ranking, embedding=embedding)
+    return with_fine_skew(replace(fitted, precision=precision), everyone)
 
 
 def outcomes(calibration, trials, scored):

@@ -105,3 +105,13 @@ def test_combined_frames_hold_the_rate_however_alike_they_are(correlation):
 def test_a_poor_frame_costs_only_its_weight():
     scores = combined(np.array([5, 0, 4, np.nan]), np.array([9, 1, 1, 1.0]), np.array([0, 0, 1, 1]))
     assert_allclose(scores, [5 + np.log10(0.9), 4 + np.log10(0.5)], atol=1e-5)
+
+
+def test_a_finer_sensor_than_any_real_one_gets_the_heavier_tail():
+    calibration = Calibration(
+        [Regression({"x": 1.0}, margin=0)], skew=0, precision=-1, fine_skew=0.05
+    )
+    t = 3.0
+    inputs = {"x": np.full((1, 3), t + 0.05 * t**2), "precision": np.array([[-2, -0.8, 0]])}
+    scores = calibration(inputs, {"x": 1}, np.empty(0, int), np.empty((0, 3))).joint[0]
+    assert scores == pytest.approx(-np.log10(norm.sf([3.45, 3.45, t])))

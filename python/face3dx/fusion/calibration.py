@@ -145,6 +145,9 @@ class Calibration:
     ranking: Mapping[str, float] = field(default_factory=dict)  # their evidence's weight beside z
     embedding: Mapping[str, float] = field(default_factory=dict)  # weights of experts' cosines
     veto: float = 0.0  # taken off the last regression's z, so that the veto has its rate
+    # With less noise to keep them apart, look-alikes come nearer. No real set shows how near.
+    precision: float = 0.0  # its logarithm, in the finest real set
+    fine_skew: float = 0.0  # more skew, for a sensor that is finer
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> Self:
@@ -174,15 +177,20 @@ class Calibration:
         """Of (probes, scans), given the scans that are the cohort, and their shares."""
         joint, margin = self.z(inputs, weights)
         z, alone = t_norm(joint, margin, cohort, shares), np.where(np.isnan(joint), np.nan, np.inf)
+        skew = self.skew + self.fine_skew * self.finer(inputs.get("precision", np.zeros(())))
+        normal = 2 * z / (1 + np.sqrt(1 + 4 * skew * np.maximum(z, 0)))
         if self.ranking:
             terms = evidence_of(inputs, [*self.ranking], np.isfinite(z))
             share = self.known_weight(weights) / sum(weights.values())
-            z = in_order_of(z + share * terms @ [*self.ranking.values()], z)
+            normal = in_order_of(z + share * terms @ [*self.ranking.values()], normal)
         if self.regressions and self.regressions[-1].needs <= inputs.keys():
             alone = self.regressions[-1](inputs) - self.veto
             alone -= np.clip(joint - alone - USUAL_EXCESS, 0, MOST_RISE)
-        normal = 2 * z / (1 + np.sqrt(1 + 4 * self.skew * np.maximum(z, 0)))
         return PairScores(score_of(normal), score_of(alone))
+
+    def finer(self, precision: Array) -> Array:
+        """From 0, for what may be the finest real set's sensor, to 1."""
+        return np.clip((precision - self.precision) / np.log(SAME_SENSOR) - 1, 0, 1)
 
     def z(self, inputs: Inputs, weights: Mapping[str, float]) -> tuple[Array, Array]:
         """And its margin. Unknown experts join by their weights: a mean is safer than its parts."""

@@ -186,9 +186,9 @@ class Matcher:
         for e in (expert for expert in experts if expert.name in vectors):
             measures |= e.compare(vectors[e.name], enrolled.vectors[e.name], cohort, self.n_jobs)
         people = len(np.unique(enrolled.labels[cohort.scans]))
-        return measures | {
-            "alone": np.full((len(probes), len(enrolled)), max(people, 1) ** -0.5, np.float32)
-        }
+        theirs = precision([probe.sensor for probe in probes]).reshape(-1, 1)
+        finer = np.log(np.maximum(theirs, precision(enrolled.sensors)), dtype=np.float32)
+        return measures | {"alone": np.full_like(finer, max(people, 1) ** -0.5), "precision": finer}
 
     def _second_stage(
         self,
