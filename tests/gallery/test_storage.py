@@ -125,10 +125,10 @@ def test_a_newer_or_damaged_file_is_refused_and_untouched(damage, staff, take):
     assert staff.path.read_bytes() == before
 
 
-@pytest.mark.parametrize(
-    "name", ["gallery-1.db", "gallery-with-model-1.db", "gallery-with-2005-model-1.db"]
-)
-def test_stored_galleries_open_and_identify(name, tmp_path, caplog):
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("kind", ["gallery", "gallery-with-model", "gallery-with-2005-model"])
+def test_stored_galleries_open_and_identify(kind, version, tmp_path, caplog):
+    name = f"{kind}-{version}.db"
     gallery = fx.Gallery(shutil.copy(STORED / name, tmp_path))
     before, listed = gallery.path.read_bytes(), gallery.scans()
     assert gallery.subjects() == ["Ada", "José", "O'Neil"] and gallery.false_match_rate == 0.05
@@ -136,7 +136,7 @@ def test_stored_galleries_open_and_identify(name, tmp_path, caplog):
     probes = [photograph(Person(p), 5, turn=(10, 5, 0), spacing=3).scan() for p in (1, 2, 3, 4)]
     named = [gallery.identify(probe, false_match_rate=0.1).subject for probe in probes]
     assert named == ["Ada", "José", "O'Neil", None]
-    assert len(caplog.messages) == 1
+    assert len(caplog.messages) == (version == 1)  # of the rebuild
     for now, then in zip(gallery.scans(), listed, strict=True):  # the rebuild measured them again
         assert now == replace(then, quality=now.quality)
         assert now.quality.noise == pytest.approx(then.quality.noise, abs=0.05)
@@ -145,12 +145,13 @@ def test_stored_galleries_open_and_identify(name, tmp_path, caplog):
         assert fx.Gallery(gallery.path, (STORED / model).with_suffix(".f3m")).identify(
             probes[1], false_match_rate=0.1
         )
-    gallery.rebuild(fx.load_model(STORED / "model-1.f3m"))
+    gallery.rebuild(fx.load_model(STORED / f"model-{version}.f3m"))
     assert gallery.identify(probes[1]).subject == "José"
 
 
-def test_every_candidate_of_a_stored_gallery_scores_as_if_enrolled_today(tmp_path):
-    stored = fx.Gallery(shutil.copy(STORED / "gallery-1.db", tmp_path))
+@pytest.mark.parametrize("name", ["gallery-1.db", "gallery-2.db"])
+def test_every_candidate_of_a_stored_gallery_scores_as_if_enrolled_today(name, tmp_path):
+    stored = fx.Gallery(shutil.copy(STORED / name, tmp_path))
     fresh = fx.Gallery(tmp_path / "fresh.db")
     fresh.enroll_all(
         [photograph(Person(p), spacing=3).scan() for p in (1, 2, 3)], stored.subjects()

@@ -1,23 +1,16 @@
 """Made the files beside it, from demo faces. They stand for what users hold: never replace them.
 
 For a new format, add new ones under its number. A file that exists is left as it is.
+Release 0.1.0 wrote format 1, and also a gallery of four names that it alone took for different.
 """
 
-from dataclasses import replace
 from pathlib import Path
 
 import face3dx as fx
 from face3dx.demo import Person, photograph
 
-FORMAT, FOLDER = 1, Path(__file__).parent
+FORMAT, FOLDER = 2, Path(__file__).parent
 NAMES = ["Ada", "José", "O'Neil"]
-# Version 0.1.0 took these for four people.
-LOOK_ALIKE_NAMES = [
-    "Ada Lovelace",
-    "Ada Lovelace ",
-    "Ada\N{NO-BREAK SPACE}Lovelace",
-    "ada lovelace",
-]
 
 
 def scans(people):
@@ -26,8 +19,7 @@ def scans(people):
 
 def stored_model(name, preset):
     if not (path := FOLDER / f"{name}-{FORMAT}.f3m").exists():
-        model = fx.train(scans(range(10, 19)), [f"person{i}" for i in range(10, 19)], preset)
-        replace(model, strangers=model.strangers[:3]).save(path)  # to keep the files small
+        fx.train(scans(range(10, 19)), [f"person{i}" for i in range(10, 19)], preset).save(path)
     return fx.load_model(path)
 
 
@@ -41,4 +33,3 @@ if __name__ == "__main__":
     store_gallery("gallery", None, NAMES)
     store_gallery("gallery-with-model", stored_model("model", "default"), NAMES)
     store_gallery("gallery-with-2005-model", stored_model("model-2005", "2005"), NAMES)
-    store_gallery("gallery-with-look-alike-names", None, LOOK_ALIKE_NAMES)
