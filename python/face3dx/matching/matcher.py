@@ -186,7 +186,7 @@ class Matcher:
         for e in (expert for expert in experts if expert.name in vectors):
             measures |= e.compare(vectors[e.name], enrolled.vectors[e.name], cohort, self.n_jobs)
         people = len(np.unique(enrolled.labels[cohort.scans]))
-        theirs = precision([probe.sensor for probe in probes]).reshape(-1, 1)
+        theirs = np.reshape([precision(probe.sensor) for probe in probes], (-1, 1))
         finer = np.log(np.maximum(theirs, precision(enrolled.sensors)), dtype=np.float32)
         return measures | {"alone": np.full_like(finer, max(people, 1) ** -0.5), "precision": finer}
 
