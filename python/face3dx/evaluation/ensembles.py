@@ -97,6 +97,6 @@ def _rank1(
             opinions = fusion.opinions(normalized(trial.model, distances), trial.labels)
             listed = on_shortlist(trial.fused[rows], size)
             pooled = (np.where(listed, fusion.pool(opinions, these), np.inf) for these in weights)
-            places = [ranks(again, trial.genuine[rows]) for again in pooled]
+            places = np.array([ranks(again, trial.genuine[rows]) for again in pooled])
             rates += np.equal(places, 1).sum(axis=1) / len(mated)
     return (rates / len(trials)).tolist()

@@ -127,7 +127,7 @@ def _run(
             found = matcher.match(
                 batch, enrolled, allowed[rows], known={n: v[rows] for n, v in known.items()}
             )
-            for label in np.unique(own[rows]):
+            for label in np.unique(own[rows]).tolist():
                 some = np.flatnonzero(own[rows] == label)
                 measures = {name: values[some] for name, values in found.measures.items()}
                 again = partial(

@@ -32,7 +32,7 @@ def bootstrap(
     )
     with np.errstate(invalid="ignore", divide="ignore"):
         figures = [figure(sums) for sums in draws @ counts]
-    low, high = np.nanquantile(figures, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
+    low, high = np.nanquantile(figures, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]).tolist()
     if subjects == 1:  # resampling one person changes nothing, which is not certainty
         low, high = 0, 1
     value = figure(counts.sum(axis=0)) if value is None else value

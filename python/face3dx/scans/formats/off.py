@@ -27,7 +27,7 @@ def read_off(path: Path, options: Options) -> Scan:
     starts = table.size + np.cumsum(lengths) - lengths
     sizes = rows.values[starts]
     if len(short := np.flatnonzero(~((sizes >= 0) & (sizes < lengths)))):
-        raise InputError(f"line {rows.line_of(count + short[0])} lacks some of its corners")
+        raise InputError(f"line {rows.line_of(count + int(short[0]))} lacks some of its corners")
     corners, polygons = fans(starts + 1, sizes := sizes.astype(int))
     surface = Surface(table[:, :3], rows.values[corners])
     # Geomview's CNOFF has the normal before the colour, and MeshLab's NCOFF after it.
