@@ -15,6 +15,7 @@ add_library(face3dx STATIC
   src/projective_icp.cpp
   src/pair_voting.cpp
   src/parallel.cpp
+  src/points.cpp
   src/pose_solvers.cpp
   src/rasterize.cpp
   src/shape_finder.cpp

@@ -5,11 +5,12 @@
 namespace face3dx {
 namespace {
 
+// In this order, NaN becomes 0.
+double within(int cells, double place) { return std::min(std::max(0.0, place), cells - 1.0); }
+
 struct Corners {
   Corners(const Pixels& at, std::size_t i) {
-    // In this order, NaN becomes 0.
-    const double x = std::min(std::max(0.0, at.x[i]), at.columns - 1.0);
-    const double y = std::min(std::max(0.0, at.y[i]), at.rows - 1.0);
+    const double x = within(at.columns, at.x[i]), y = within(at.rows, at.y[i]);
     const int left = std::min(static_cast<int>(x), at.columns - 2);
     const int top = std::min(static_cast<int>(y), at.rows - 2);
     const auto right = static_cast<float>(x - left), down = static_cast<float>(y - top);
@@ -33,6 +34,15 @@ struct Corners {
 };
 
 }  // namespace
+
+void nearest_cells(const Pixels& at, std::int64_t* cells) {
+  const auto nearest = [](int size, double place) {
+    return static_cast<int>(within(size, place) + 0.5);
+  };
+  for (std::size_t i = 0; i < at.x.size(); ++i) {
+    cells[i] = std::int64_t{nearest(at.rows, at.y[i])} * at.columns + nearest(at.columns, at.x[i]);
+  }
+}
 
 void interpolate(const Pixels& at, const float* images, std::int64_t planes, float* values) {
   for (std::size_t i = 0; i < at.x.size(); ++i) {

@@ -1,6 +1,7 @@
 #include "face3dx/voxel_grid.hpp"
 
 #include "distinct.hpp"
+#include "face3dx/points.hpp"
 
 namespace face3dx {
 namespace {
@@ -8,12 +9,6 @@ namespace {
 // A cell this near the origin fits one word, which halves the work of finding it again.
 constexpr int kBitsPerAxis = 21;
 constexpr double kNear = 1 << (kBitsPerAxis - 1);
-
-bool are_near(Points points, double inverse) {
-  Vec3 low, high;
-  for (const Vec3& point : points) low = lowest(low, point), high = highest(high, point);
-  return inverse * std::max({-low.x, -low.y, -low.z, high.x, high.y, high.z}) < kNear - 1;
-}
 
 std::uint64_t near_cell(Vec3 at) {
   // Cutting a positive number short is floor(), which x86-64 need not have.
@@ -23,29 +18,33 @@ std::uint64_t near_cell(Vec3 at) {
 
 Vec3 any_cell(Vec3 at) { return {std::floor(at.x), std::floor(at.y), std::floor(at.z)}; }
 
-template <class Key>
-VoxelMeans means_in(const Distinct<Key>& cells, Points points, Points values) {
-  std::vector<std::int32_t> counts(cells.keys.size());
-  for (const std::int32_t place : cells.of_point) ++counts[place];
-  const auto means_of = [&](Points terms) {
-    std::vector<Vec3> means(terms.empty() ? 0 : counts.size());
-    for (std::size_t i = 0; i < terms.size(); ++i) means[cells.of_point[i]] += terms[i];
-    for (std::size_t i = 0; i < means.size(); ++i) means[i] = (1.0 / counts[i]) * means[i];
-    return means;
-  };
-  return {means_of(points), means_of(values)};
-}
-
 }  // namespace
 
-VoxelMeans voxel_means(Points points, Points values, double cell) {
+std::vector<std::int32_t> voxel_numbers(Points points, double cell) {
   const double inverse = 1 / cell;
-  if (are_near(points, inverse)) {
+  if (all_within(points, (kNear - 1) * cell)) {
     const auto key = [=](Vec3 point) { return near_cell(inverse * point); };
-    return means_in(Distinct<std::uint64_t>(points, key), points, values);
+    return Distinct<std::uint64_t>(points, key).of_point;
   }
-  const auto key = [=](Vec3 point) { return any_cell(inverse * point); };
-  return means_in(Distinct<Vec3>(points, key), points, values);
+  return Distinct<Vec3>(points, [=](Vec3 point) { return any_cell(inverse * point); }).of_point;
+}
+
+VoxelMeans voxel_means(Points points, Points values, double cell) {
+  const std::vector<std::int32_t> numbers = voxel_numbers(points, cell);
+  std::int32_t cells = 0;
+  for (const std::int32_t number : numbers) cells = std::max(cells, number + 1);
+  std::vector<std::int32_t> counts(cells);
+  VoxelMeans means = {std::vector<Vec3>(cells), std::vector<Vec3>(values.empty() ? 0 : cells)};
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    ++counts[numbers[i]], means.points[numbers[i]] += points[i];
+    if (!values.empty()) means.values[numbers[i]] += values[i];
+  }
+  for (std::int32_t i = 0; i < cells; ++i) {
+    const double share = 1.0 / counts[i];
+    means.points[i] = share * means.points[i];
+    if (!values.empty()) means.values[i] = share * means.values[i];
+  }
+  return means;
 }
 
 }  // namespace face3dx

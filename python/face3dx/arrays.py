@@ -11,9 +11,6 @@ from face3dx.errors import InputError
 
 Array = NDArray[Any]
 
-# Squared distances must fit single precision.
-LARGEST_COORDINATE = 1e15
-
 
 def as_numbers(values: ArrayLike, name: str, dtype: DTypeLike | None = np.float64) -> Array:
     """A contiguous, aligned array of real numbers; the same array if it is one already."""
@@ -27,18 +24,6 @@ def as_numbers(values: ArrayLike, name: str, dtype: DTypeLike | None = np.float6
         return array
     with np.errstate(over="ignore"):
         return np.require(array, dtype, ["C", "A"])
-
-
-def as_points(values: ArrayLike, name: str, allow_empty: bool = False) -> Array:
-    """Finite float64 points, (n, 3)."""
-    points = as_numbers(values, name)
-    if points.ndim != 2 or points.shape[1] != 3:
-        raise InputError(f"{name} must have the shape (n, 3), not {points.shape}")
-    if not (len(points) or allow_empty):
-        raise InputError(f"{name} is empty")
-    if len(points) and not max(points.max(), -points.min()) <= LARGEST_COORDINATE:
-        raise InputError(f"{name} holds NaN, infinity or a value beyond {LARGEST_COORDINATE:g}")
-    return points
 
 
 def as_triangles(values: ArrayLike, vertices: int) -> Array:

@@ -23,7 +23,7 @@ def test_projection_undoes_the_rays():
     places, radii = CHART.project(CHART.centre + 7 * CHART.rays)
     assert_allclose(places, CHART.places, atol=1e-9)
     assert_allclose(radii, 7)
-    assert_allclose(CHART.cells_at(places).ravel(), np.arange(61 * 71))
+    assert_allclose(CHART.cells_at(places.reshape(-1, 2)), np.arange(61 * 71))
 
 
 def test_the_gap_between_two_spheres_and_a_hole():

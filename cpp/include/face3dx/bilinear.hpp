@@ -12,6 +12,9 @@ struct Pixels {
   int rows, columns;
 };
 
+// The number of the cell that is nearest to each place, row by row.
+void nearest_cells(const Pixels& at, std::int64_t* cells);
+
 // From (planes, rows, columns) images to (planes, places) values.
 void interpolate(const Pixels& at, const float* images, std::int64_t planes, float* values);
 

@@ -11,8 +11,11 @@ struct VoxelMeans {
   std::vector<Vec3> points, values;
 };
 
-// The mean point in each occupied cell, in order of first appearance, and the mean of `values`,
-// of which there are none or one for each point. Cells have a corner at the origin.
+// Each point's cell, numbered in order of first appearance. Cells have a corner at the origin.
+std::vector<std::int32_t> voxel_numbers(Points points, double cell);
+
+// The mean point in each of those cells, and the mean of `values`, of which there are none or one
+// for each point.
 VoxelMeans voxel_means(Points points, Points values, double cell);
 
 }  // namespace face3dx

@@ -66,9 +66,11 @@ class _Residuals:
         self.labels = np.append(-1, cohort.labels[scans])
         gram = self.cohort @ self.cohort.T + expert.ridge * np.eye(len(self.labels))
         self.inverse = np.linalg.inv(gram)
-        self.blocks = np.diag(1 / np.diag(self.inverse))
-        for label in np.flatnonzero(np.bincount(self.labels[1:]) > 1):
-            block = np.ix_(*2 * [self.labels == label])
+        self.blocks, order = np.zeros_like(gram), np.argsort(self.labels, kind="stable")
+        sizes = np.bincount(self.labels + 1)[self.labels[order] + 1]
+        for size in set(sizes.tolist()):  # the subjects with so many rows, all at once
+            members = order[sizes == size].reshape(-1, size)
+            block = members[:, :, None], members[:, None]
             self.blocks[block] = np.linalg.inv(self.inverse[block])
         # For each of the gallery's rows so far; and for those whose subject is in the cohort.
         self.scales, self.energies = np.empty((2, 0), np.float32)

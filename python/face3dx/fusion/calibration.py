@@ -7,7 +7,8 @@ of the false-match rate at which one pair would just match.
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import erfc, prod
+from itertools import zip_longest
+from math import erfc
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -61,8 +62,17 @@ class Regression:
     def needs(self) -> set[str]:
         return {name for term in self.weights for name in term.split("*")}
 
+    @cached_property
+    def _factors(self) -> Array:
+        """(most factors, terms): their places among the sorted `needs`, followed by a 1."""
+        names = sorted(self.needs)
+        places = (map(names.index, term.split("*")) for term in self.weights)
+        return np.array([*zip_longest(*places, fillvalue=len(names))])
+
     def terms(self, inputs: Inputs) -> Array:
-        return np.stack([prod(inputs[n] for n in term.split("*")) for term in self.weights], -1)
+        values = [inputs[name] for name in sorted(self.needs)]
+        products = np.array([*values, np.ones_like(values[0])])[self._factors].prod(axis=0)
+        return np.moveaxis(products, 0, -1)
 
     def __call__(self, inputs: Inputs) -> Array:
         odds = self.terms(inputs) @ np.array([*self.weights.values()]) + self.bias

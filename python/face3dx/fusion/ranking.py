@@ -20,10 +20,10 @@ def class_sums(values: Array, labels: Array) -> Array:
 
 
 def _by_class(combine: np.ufunc, values: Array, labels: Array) -> Array:
-    order = np.argsort(labels, kind="stable")
-    starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
-    ordered = values.take(order, axis=-1)
-    return ordered if len(starts) == len(labels) else combine.reduceat(ordered, starts, axis=-1)
+    ordered, sizes = values.take(labels.argsort(kind="stable"), axis=-1), np.bincount(labels)
+    if len(sizes) == len(labels):
+        return ordered
+    return combine.reduceat(ordered, sizes.cumsum() - sizes, axis=-1)
 
 
 def nearest_class(distances: Array) -> Array:

@@ -447,8 +447,11 @@ class Gallery:
         return nobody_enrolled(rate or DEFAULT_RATE, self.lowest_rate).about(frames)
 
     def _model(self) -> Model:
+        """As last seen. Whoever describes a face by it checks that it still holds."""
         if is_unmade(self.path):
             return self._given or Model.blank()
+        if known := self._view:
+            return known.model
         with self._viewed() as view:
             return view.model
 

@@ -12,11 +12,10 @@ from face3dx.geometry.grids import (
     eroded,
     rasterize,
     triangles_of,
-    voxel_means,
-    voxel_means_with,
 )
 from face3dx.geometry.kdtree import KDTree
 from face3dx.geometry.matrices import METRICS, byte_products, distance_matrix
+from face3dx.geometry.points import as_points, selected, voxel_counts, voxel_means, voxel_means_with
 from face3dx.geometry.poses import apply_pose, in_unit_ball, procrustes
 from face3dx.geometry.raster import Raster
 from face3dx.geometry.shape_finder import ShapeFinder
@@ -37,6 +36,7 @@ __all__ = [
     "ShapeFinder",
     "Subspace",
     "apply_pose",
+    "as_points",
     "blur",
     "byte_products",
     "curvature",
@@ -52,8 +52,10 @@ __all__ = [
     "number_rows",
     "procrustes",
     "rasterize",
+    "selected",
     "triangles_of",
     "use_instruction_set",
+    "voxel_counts",
     "voxel_means",
     "voxel_means_with",
 ]

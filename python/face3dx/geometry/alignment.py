@@ -7,17 +7,16 @@ from numpy.typing import ArrayLike
 
 from face3dx import _core
 from face3dx.arrays import (
-    LARGEST_COORDINATE,
     Array,
     as_choice,
     as_count,
     as_length,
     as_numbers,
-    as_points,
     unit_vectors,
 )
 from face3dx.errors import InputError
 from face3dx.geometry.kdtree import KDTree
+from face3dx.geometry.points import LARGEST_COORDINATE, as_points
 from face3dx.geometry.poses import from_core, to_core
 from face3dx.geometry.surface import unsigned_normals
 from face3dx.threads import thread_count

@@ -32,11 +32,8 @@ class Chart(Raster):
 
     def project(self, points: Array) -> tuple[Array, Array]:
         """The places of points, and their distances from the centre."""
-        # An axis at a time, as NumPy is slow along a short one.
-        x, y, z = (points[..., axis] - np.float64(at) for axis, at in enumerate(self.centre))
-        distances = np.sqrt(x * x + y * y + z * z)
-        stretch = 2 * self.radius / np.maximum(distances + z, 1e-9)
-        return np.moveaxis(np.array([stretch * x, stretch * y]), 0, -1), distances
+        rows = _core.project(points.reshape(-1, 3), self.centre, self.radius)
+        return rows[:2].T.reshape(*points.shape[:-1], 2), rows[2].reshape(points.shape[:-1])
 
     def filled(self, images: Array, weights: Array) -> Array:
         """Where the weight is 0, the mean of what is near, fading to 0 far from anything."""

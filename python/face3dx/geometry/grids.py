@@ -1,11 +1,12 @@
-"""Operations on regular grids: distance transforms, voxel thinning, rasterising and filters."""
+"""Operations on regular grids: distance transforms, rasterising and filters."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from face3dx import _core
-from face3dx.arrays import Array, as_choice, as_length, as_numbers, as_points, as_triangles
+from face3dx.arrays import Array, as_choice, as_numbers
 from face3dx.errors import InputError
+from face3dx.geometry.points import as_points
 from face3dx.threads import thread_count
 
 LONGEST_AXIS = 2**24  # single precision counts exactly up to here
@@ -48,20 +49,6 @@ def distance_transform(
     return distances.swapaxes(last, -1).reshape(grid.shape)
 
 
-def voxel_means(points: ArrayLike, cell: float) -> Array:
-    """The mean of the points in each occupied cube of a grid."""
-    return voxel_means_with(points, None, cell)[0]
-
-
-def voxel_means_with(
-    points: ArrayLike, values: ArrayLike | None, cell: float
-) -> tuple[Array, Array]:
-    """Those, and the means of the points' (n, 3) values."""
-    points = as_points(points, "points", allow_empty=True)
-    values = points[:0] if values is None else as_points(values, "values", allow_empty=True)
-    return _core.voxel_means(points, values, max(1e-15, as_length(cell, "cell")))
-
-
 def triangles_of(numbers: Array) -> Array:
     """Two triangles for each cell of an image of point numbers, in which −1 is no point."""
     a, b, c, d = numbers[:-1, :-1], numbers[1:, :-1], numbers[1:, 1:], numbers[:-1, 1:]
@@ -69,14 +56,14 @@ def triangles_of(numbers: Array) -> Array:
     return triangles[(triangles >= 0).all(axis=1)]
 
 
-def rasterize(vertices: ArrayLike, triangles: ArrayLike, values: Array, background: Array) -> Array:
+def rasterize(vertices: ArrayLike, triangles: Array, values: Array, background: Array) -> Array:
     """Interpolate `values` over the triangles that are nearest in z, on a copy of `background`.
 
     A vertex's x is a column of the image, and its y a row.
     """
     vertices = as_points(vertices, "vertices")
     image = np.array(background, np.float32, order="C")
-    _core.rasterize(vertices, as_triangles(triangles, len(vertices)), values, image)
+    _core.rasterize(vertices, triangles, values, image)
     return image
 
 
@@ -91,7 +78,7 @@ def dilated(image: Array) -> Array:
         wider = image.copy()
         np.maximum(wider[1:], image[:-1], out=wider[1:])
         np.maximum(wider[:-1], image[1:], out=wider[:-1])
-        image = wider.T
+        image = wider.T.copy()
     return image
 
 

@@ -5,8 +5,9 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from face3dx import _core
-from face3dx.arrays import Array, as_count, as_numbers, as_points
+from face3dx.arrays import Array, as_count, as_numbers
 from face3dx.errors import InputError
+from face3dx.geometry.points import as_points
 from face3dx.threads import thread_count
 
 MOST_NEIGHBOURS = 2**30  # in one answer: 16 GiB of distances and indices

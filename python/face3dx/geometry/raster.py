@@ -30,10 +30,8 @@ class Raster:
         return column, (self.rows - 1) / 2 - places[..., 1] / self.step
 
     def cells_at(self, places: Array) -> Array:
-        """The number of the nearest cell, row by row."""
-        column, row = map(np.rint, self.pixels_at(places))
-        cells = row.clip(0, self.rows - 1) * self.columns + column.clip(0, self.columns - 1)
-        return cells.astype(int)
+        """The number of the cell that is nearest to each of (n, 2) places, row by row."""
+        return _core.nearest_cells(*self.pixels_at(places), self.rows, self.columns)
 
     def in_front(self, points: Array, cell: float, thickness: float) -> Array:
         """A mask of the points whose z is near the highest in a square of that size."""

@@ -41,4 +41,4 @@ class ShapeFinder:
 
 
 def _table(patches: Patches) -> Array:
-    return np.column_stack([patches.points, patches.normals, patches.mean])
+    return np.column_stack([patches.table[:, :6], patches.mean])

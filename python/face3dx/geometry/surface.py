@@ -1,14 +1,20 @@
 """Normals and curvatures, from quadric patches fitted to the points."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from face3dx import _core
-from face3dx.arrays import Array, as_length, as_points, as_triangles
+from face3dx.arrays import Array, as_length, as_triangles
 from face3dx.geometry.kdtree import KDTree
+from face3dx.geometry.points import as_points, selected
 from face3dx.threads import thread_count
+
+
+def _columns(which: int | slice) -> Any:
+    return property(lambda patches: patches.table[:, which])
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,18 +36,13 @@ class Patches:
         How many there were.
     """
 
-    points: Array
-    normals: Array
-    direction1: Array
-    direction2: Array
-    k1: Array
-    k2: Array
-    roughness: Array
-    neighbours: Array
+    table: Array  # a row of those for each centre
+
+    points, normals, direction1, direction2 = (_columns(np.s_[i : i + 3]) for i in (0, 3, 6, 9))
+    k1, k2, roughness, neighbours = map(_columns, range(12, 16))
 
     def where(self, keep: Array) -> Patches:
-        kept = np.flatnonzero(keep)
-        return Patches(*(values[kept] for values in vars(self).values()))
+        return Patches(selected(self.table, keep))
 
     @property
     def mean(self) -> Array:
@@ -85,7 +86,7 @@ def curvature(
     Patches
     """
     points = as_points(points, "points")
-    return _patches(
+    return Patches(
         _core.curvature(
             points,
             as_triangles([] if triangles is None else triangles, len(points)),
@@ -106,7 +107,7 @@ def fit_patches(
     centres = as_points(centres, "centres", allow_empty=True)
     sides = np.empty((0, 3)) if sides is None else as_points(sides, "sides", allow_empty=True)
     radius = as_length(radius, "radius")
-    return _patches(_core.fit_patches(tree.core, centres, sides, radius, thread_count(n_jobs)))
+    return Patches(_core.fit_patches(tree.core, centres, sides, radius, thread_count(n_jobs)))
 
 
 def unsigned_normals(tree: KDTree, n_jobs: int | None) -> Array:
@@ -116,7 +117,3 @@ def unsigned_normals(tree: KDTree, n_jobs: int | None) -> Array:
     if not 0 < reach < np.inf:  # very few points, or mostly repeated ones
         return curvature(tree.points, n_jobs=n_jobs).normals
     return _core.plane_normals(tree.core, 1.2 * reach, thread_count(n_jobs))
-
-
-def _patches(table: Array) -> Patches:
-    return Patches(*table[:, :12].reshape(-1, 4, 3).swapaxes(0, 1), *table[:, 12:].T)

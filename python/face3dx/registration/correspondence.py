@@ -3,7 +3,7 @@
 import numpy as np
 
 from face3dx.arrays import Array, dots, lengths_of
-from face3dx.geometry import KDTree, fit_patches, voxel_means
+from face3dx.geometry import KDTree, fit_patches, selected, voxel_means
 from face3dx.registration.anatomy import MIRROR
 from face3dx.registration.average import AverageFace
 from face3dx.registration.grid import Grid
@@ -60,10 +60,10 @@ def colors_at(
 ) -> Array | None:
     if colors is None or not (lit := has_color(colors)).any():
         return None
-    distances, nearest = KDTree(surface.compress(lit, axis=0)).query(points, n_jobs=1)
+    distances, nearest = KDTree(selected(surface, lit)).query(points, n_jobs=1)
     known = seen & (distances < COLOR_REACH)
-    taken = colors.compress(lit, axis=0).take(nearest, axis=0)
-    measured = taken.compress(known, axis=0)
+    taken = selected(colors, lit).take(nearest, axis=0)
+    measured = selected(taken, known)
     # One colour all over is a mesh's default material, not a texture.
     if known.mean() < LEAST_SEEN or (measured == measured[0]).all():
         return None

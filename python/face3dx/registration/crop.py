@@ -7,7 +7,7 @@ import numpy as np
 
 from face3dx.arrays import Array
 from face3dx.errors import Face3dxError, NoFaceError, log
-from face3dx.geometry import KDTree, apply_pose, voxel_means, voxel_means_with
+from face3dx.geometry import KDTree, apply_pose, selected, voxel_means, voxel_means_with
 from face3dx.registration.cleaning import is_a_ramp, noise_and_spacing, without_spikes
 from face3dx.registration.detection import Detection, detect, scale_of, scaling
 from face3dx.registration.from_landmarks import pose_from_landmarks
@@ -85,8 +85,8 @@ def region_at(scan: Scan, found: Detection, unit: float) -> Region:
 
 def cleaned(region: Region) -> Crop:
     """Every path to a `Face` leads through this check that it is one."""
-    kept = without_spikes(KDTree(region.points))
-    points = region.points.compress(kept, axis=0)
+    kept = without_spikes(region.points)
+    points = selected(region.points, kept)
     try:
         found = _checked(detect(points, np.eye(4)), points, "here")
         covered, inner, share = covered_and_inner(apply_pose(found.pose, points), found.judgement)
@@ -95,8 +95,8 @@ def cleaned(region: Region) -> Crop:
             raise NoFaceError("nearly all of the face is covered")
     except NoFaceError as error:
         raise error.about(region.name) from None
-    skin = region.points.compress(kept, axis=0)
-    colors = None if region.colors is None else region.colors.compress(kept, axis=0)
+    skin = selected(region.points, kept)
+    colors = None if region.colors is None else selected(region.colors, kept)
     some = slice(None, None, len(skin) // 1000 + 1)
     if colors is not None and is_a_ramp(colors[some], skin[some] @ region.region_from_scan[:3, :3]):
         log.warning(
@@ -124,11 +124,11 @@ def _digest(scan: Scan) -> bytes:
 
 def _cut(points: Array, colors: Array | None) -> tuple[Array, Array | None]:
     near = around_the_face(points)
-    points = points.compress(near, axis=0)
+    points = selected(points, near)
     if colors is None:
         points = voxel_means(points, FINEST)
     else:
-        points, means = voxel_means_with(points, colors.compress(near, axis=0), FINEST)
+        points, means = voxel_means_with(points, selected(colors, near), FINEST)
         colors = np.rint(means).astype(np.uint8)
     if len(points) < FEWEST_POINTS:
         raise NoFaceError(f"too little of a face: there are only {len(points)} points on it")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from face3dx.arrays import Array, lengths_of
-from face3dx.geometry import apply_pose, procrustes
+from face3dx.geometry import apply_pose, procrustes, selected
 from face3dx.registration.anatomy import MIRROR, TYPICAL
 from face3dx.registration.network import Judgement, judge
 from face3dx.registration.relief_image import around_the_face
@@ -45,7 +45,7 @@ def detect(points: Array, pose: Array) -> Detection:
     """The face that this pose, or one near it, shows."""
     for _ in range(1 + CORRECTIONS):
         placed = apply_pose(pose, points)
-        placed = placed.compress(around_the_face(placed), axis=0)
+        placed = selected(placed, around_the_face(placed))
         found = Detection(pose, judge(placed))
         places, size = found.judgement.landmarks, found.judgement.size
         correction = procrustes(places / size, TYPICAL.landmarks) @ scaling(1 / size)

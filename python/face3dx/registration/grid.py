@@ -5,7 +5,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from face3dx.arrays import Array
-from face3dx.geometry import apply_pose, blur, triangles_of
+from face3dx.geometry import apply_pose, blur, selected, triangles_of
 from face3dx.registration.lattice import Lattice
 from face3dx.registration.settings import Registration
 
@@ -64,7 +64,7 @@ class Grid:
         if known.all():
             return values
         raster, places = self.lattice.raster, self.lattice.places
-        sums = raster.splat(places.compress(known, axis=0), values.T.compress(known, axis=1))
+        sums = raster.splat(selected(places, known), values.T.compress(known, axis=1))
         # Each wider Gaussian counts less, so that near values prevail.
         blurred = np.sum(
             [

@@ -11,7 +11,6 @@ import numpy as np
 
 from face3dx.arrays import Array
 from face3dx.geometry import Convolution
-from face3dx.registration.anatomy import TYPICAL
 from face3dx.registration.relief_image import (
     CHART,
     FEATURES,
@@ -58,9 +57,9 @@ def forward(image: Array) -> Judgement:
     context = layer("up", middle + layer("down", whole, linear=True))
     joined = np.dstack([layer("across", fine), context.repeat(2, axis=0).repeat(2, axis=1)])
     cells = layer("out", layer("e", joined), linear=True)
-    votes = cells[..., BLOCK**2 :].reshape(-1, len(TYPICAL.landmarks), 4)
-    shares = np.exp(votes[..., :1] - votes[..., :1].max(axis=0))
-    landmarks = (shares * (voters()[:, None] + OFFSET * votes[..., 1:])).sum(0) / shares.sum(0)
+    votes = cells.reshape(len(voters()), -1).T[BLOCK**2 :].reshape(-1, 4, len(voters())).copy()
+    shares = np.exp(votes[:, :1] - votes[:, :1].max(axis=2, keepdims=True))
+    landmarks = np.vecdot(shares, voters().T + OFFSET * votes[:, 1:]) / shares.sum(axis=2)
     covered = cells[..., : BLOCK**2].reshape(*cells.shape[:2], BLOCK, BLOCK).swapaxes(1, 2)
     covered = covered.reshape(image.shape[:2])
     bare = (CHART.blur(image[..., 3], CHART.step) > 0.2) & (covered < 0)

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from face3dx.arrays import Array, lengths_of
-from face3dx.geometry import Chart, dilated, eroded, in_unit_ball, voxel_means
+from face3dx.geometry import Chart, dilated, eroded, in_unit_ball, selected, voxel_means
 from face3dx.registration.anatomy import typical_sheet
 
 CHART = Chart(centre=(0, 5, -105), radius=85, step=3.0, rows=64, columns=80)
@@ -32,7 +32,7 @@ def outer_surface(points: Array) -> tuple[Array, Array]:
     # Sparse points leave cells through which an inner layer shows.
     outermost = eroded(dilated(outermost))
     outer = radii > outermost.take(cells) - LAYER
-    sums, counts = CHART.splat(places.compress(outer, axis=0), radii[outer])
+    sums, counts = CHART.splat(selected(places, outer), radii[outer])
     return CHART.filled(sums / np.maximum(counts, 1e-6), counts), counts
 
 

@@ -5,7 +5,7 @@ from copy import copy
 import numpy as np
 
 from face3dx.arrays import Array
-from face3dx.geometry import in_unit_ball
+from face3dx.geometry import in_unit_ball, selected
 from face3dx.registration.detection import centred
 from face3dx.scans import DepthScan, Scan
 
@@ -24,7 +24,7 @@ def overview(scan: Scan, angle: float) -> Array:
 def points_near(scan: Scan, centre: Array, radius: float, spacing: float) -> Array:
     """Those within a ball. A depth frame skips pixels, while the rest stay within `spacing`."""
     points = _box(scan, centre, radius, spacing) if isinstance(scan, DepthScan) else scan.points
-    return points.compress(_within(points, centre, radius), axis=0)
+    return selected(points, _within(points, centre, radius))
 
 
 def scan_near(scan: Scan, centre: Array, radius: float, spacing: float) -> Scan:
@@ -36,8 +36,8 @@ def scan_near(scan: Scan, centre: Array, radius: float, spacing: float) -> Scan:
         part.colors = scan.colors_at(part.points)
     else:
         near = _within(scan.points, centre, radius)
-        part.points = scan.points.compress(near, axis=0)
-        part.colors = None if scan.colors is None else scan.colors.compress(near, axis=0)
+        part.points = selected(scan.points, near)
+        part.colors = None if scan.colors is None else selected(scan.colors, near)
     return part
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from face3dx.arrays import Array, lengths_of
 from face3dx.errors import NoFaceError
-from face3dx.geometry import KDTree, apply_pose, fit_patches, in_unit_ball, voxel_means
+from face3dx.geometry import KDTree, apply_pose, fit_patches, in_unit_ball, selected, voxel_means
 from face3dx.registration.detection import SURE, Detection, centred, scale_of
 from face3dx.registration.finder import LEAST_EVIDENCE, ROUNDS, Scene
 from face3dx.registration.heads import CELL, FEWEST_VOTES, HEAD_WIDTH, WHOLE_HEAD, head_centres
@@ -99,7 +99,9 @@ class _Search:
         elif all(found.confidence > face.confidence for face in same):
             self.faces = [face for face in self.faces if face not in same] + [found]
             if found.confidence > SURE:
-                self.rest = outside([found.pose], self.rest)
+                # Thinned once, as each further size makes its own cells of it.
+                finest = CELL * min(SIZES) / self.unit
+                self.rest = voxel_means(outside([found.pose], self.rest), finest / 2)
 
     def _sure_poses(self) -> list[Array]:
         return [face.pose for face in self.faces if face.confidence > SURE]
@@ -134,7 +136,7 @@ def outside(poses: Sequence[Array], points: Array) -> Array:
     """The points that belong to none of these faces' heads."""
     for pose in poses:
         to_unit_ball = centred(HEAD_CENTRE, 1 / HEAD_RADIUS) @ pose
-        points = points.compress(~in_unit_ball(to_unit_ball, points), axis=0)
+        points = selected(points, ~in_unit_ball(to_unit_ball, points))
     return points
 
 

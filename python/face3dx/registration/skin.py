@@ -3,7 +3,7 @@
 import numpy as np
 
 from face3dx.arrays import Array
-from face3dx.geometry import dilated, eroded
+from face3dx.geometry import dilated, eroded, selected
 from face3dx.registration.network import Judgement
 from face3dx.registration.relief_image import CHART, FEATURES, outer_surface
 
@@ -12,6 +12,8 @@ COVERED, SURELY_COVERED = 1.0, 5.0
 THINNEST, DEVIATIONS = 1.5, 6.0  # of the outer layer: in millimetres, and in its own roughness
 DEEP = 5.0  # mm under that layer, where no noise reaches
 HOLLOW = 0.08  # the share of the features' points that lie within, in a scan that has an inside
+AHEAD = 25.0  # mm before the nose
+APART = 1000.0  # mm that are added for each cell, so that one sort orders them all
 
 
 def covered_and_inner(points: Array, judgement: Judgement) -> tuple[Array, Array, float]:
@@ -45,12 +47,10 @@ def covered_and_inner(points: Array, judgement: Judgement) -> tuple[Array, Array
 
 def _outermost(values: Array, cells: Array, empty: float) -> Array:
     """Each cell's upper sextile: in a dense scan, nearly every cell has a spike."""
-    counts, image = (
-        np.bincount(cells, minlength=FEATURES.size),
-        np.full(FEATURES.size, empty, float),
-    )
-    places = (np.cumsum(counts) - 1 - counts // 6)[counts > 0]
-    image[counts > 0] = values[np.argsort(1000 * cells + values)[places]]
+    counts = np.bincount(cells, minlength=FEATURES.size)
+    image, held = np.full(FEATURES.size, empty, float), np.flatnonzero(counts)
+    places = (np.cumsum(counts) - 1 - counts // 6)[held]
+    image[held] = np.sort(APART * cells + values)[places] - APART * held
     return image.reshape(FEATURES.shape)
 
 
@@ -67,10 +67,12 @@ def _has_a_gap(heights: Array) -> bool:
 def covered_from_afar(points: Array) -> float:
     """The share of the features that has something before it, beyond what the network sees."""
     x, y, z = points.T
-    x, y, z = points.compress((np.abs(x) < 56) & (np.abs(y + 4) < 52) & (z > -75), axis=0).T
+    if z.max() < AHEAD:
+        return 0.0
+    x, y, z = selected(points, (np.abs(x) < 56) & (np.abs(y + 4) < 52) & (z > -75)).T
     # Cells of 8 mm, as no usable scan is sparser. In depth: the skin, ahead of it, and far off.
     columns, rows = ((x + 56) / 8).astype(int), ((y + 56) / 8).astype(int)
     met = np.zeros((3, 15, 14), bool)
-    met[(z >= 25) + (z > 200).astype(int), columns, rows] = True
+    met[(z >= AHEAD) + (z > 200).astype(int), columns, rows] = True
     skin, ahead = met[:2, :14, :13]
     return float((ahead & ~skin).mean())

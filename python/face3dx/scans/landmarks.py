@@ -8,8 +8,9 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike
 
-from face3dx.arrays import Array, as_numbers, as_points
+from face3dx.arrays import Array, as_numbers
 from face3dx.errors import InputError
+from face3dx.geometry import as_points
 from face3dx.scans.tables import as_key
 
 # Left and right are the subject's.

@@ -10,8 +10,10 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from face3dx.arrays import LARGEST_COORDINATE, Array, as_length, as_numbers
+from face3dx.arrays import Array, as_length, as_numbers
 from face3dx.errors import InputError
+from face3dx.geometry import selected
+from face3dx.geometry.points import LARGEST_COORDINATE
 from face3dx.scans.camera import Intrinsics, is_same_view
 from face3dx.scans.intrinsics import IntrinsicsLike, as_intrinsics
 from face3dx.scans.landmarks import as_landmarks
@@ -74,13 +76,13 @@ class Scan:
         if np.count_nonzero(size == 0) > 1:
             measured &= size > 0
 
-        self.points: Array = points.compress(measured, axis=0)
+        self.points: Array = selected(points, measured)
         self.colors: Array | None = None
         if colors is not None:
             colors = as_numbers(colors, "colors", None)
             is_list = colors.ndim < 3 and colors.shape[:1] == (len(points),)
             shape = (len(points),) if is_list else given.shape[:-1]
-            self.colors = as_colors(colors, shape).reshape(-1, 3).compress(measured, axis=0)
+            self.colors = selected(as_colors(colors, shape).reshape(-1, 3), measured)
         self.landmarks = None if landmarks is None else as_landmarks(landmarks)
         self.unit = None if unit is None else as_unit(unit)
         self.name = name
@@ -187,7 +189,7 @@ class DepthScan(Scan):
         if self.image is None or self.color_camera:
             return self.colors_at(self.points)
         image = Image.fromarray(self.image).resize(self._counts.shape[::-1], Image.Resampling.BOX)
-        return np.asarray(image).reshape(-1, 3).compress(self._measured.ravel(), axis=0)
+        return selected(np.asarray(image).reshape(-1, 3), self._measured.ravel())
 
     def to_image(self, points: Array) -> Array:
         """Find where points are in `image`.

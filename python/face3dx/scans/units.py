@@ -32,7 +32,8 @@ def likely_units(points: Array) -> list[str]:
     """The units in which the points could hold a face, the most likely first."""
     if not len(points):
         return []
-    low, high = np.percentile(points[:: len(points) // 2000 + 1], [1, 99], axis=0)
+    axes = np.sort(points[:: len(points) // 2000 + 1].T)
+    low, high = axes[:, (stray := axes.shape[1] // 100)], axes[:, -1 - stray]
     sizes = {unit: np.linalg.norm(high - low) * scale for unit, scale in MILLIMETRES.items()}
     possible = [unit for unit, size in sizes.items() if SMALLEST_SCENE < size < LARGEST_SCENE]
     return sorted(possible, key=lambda unit: abs(np.log(sizes[unit] / USUAL_SCENE)))

@@ -214,7 +214,7 @@ def _merged(frames: list[_Frame]) -> tuple[Array, Array | None]:
         surface = patches.points[
             patches.neighbours >= max(6, STRAY * np.median(patches.neighbours))
         ]
-    surface = surface[without_spikes(KDTree(surface))]
+    surface = surface[without_spikes(surface)]
 
     colors = np.vstack(
         [

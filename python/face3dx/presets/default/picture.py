@@ -3,7 +3,7 @@
 import numpy as np
 
 from face3dx.arrays import Array, unit_vectors
-from face3dx.geometry import Raster, apply_pose, rasterize
+from face3dx.geometry import Raster, apply_pose, rasterize, selected
 from face3dx.presets.default.chart import triangles, typical
 from face3dx.presets.default.shape import relief
 from face3dx.presets.default.texture import DARK, edges
@@ -60,7 +60,7 @@ def picture(face: Face) -> Array | None:
 
 def _is_clipped(colors: Array) -> bool:
     """Far too bright or too dark. To a network, all such faces look alike."""
-    levels = colors.compress(has_color(colors), axis=0)
+    levels = selected(colors, has_color(colors))
     return bool(np.mean((levels <= 2) | (levels >= 250)) > MOST_CLIPPED)
 
 
@@ -71,7 +71,7 @@ def _surface(face: Face, view: Array) -> tuple[Array, Array]:
     corners = np.column_stack([*PICTURE.pixels_at(np.c_[x, y + PIVOT_HEIGHT]), z])
     depths = rasterize(corners, triangles(), z, np.full(FEATURES.shape, np.nan))
     inside = np.isfinite(depths)
-    x, y = PICTURE.places.reshape(-1, 2).compress(inside.ravel(), axis=0).T
+    x, y = selected(PICTURE.places.reshape(-1, 2), inside.ravel()).T
     seen = np.column_stack([x, y - PIVOT_HEIGHT, depths[inside]])
     return inside, apply_pose(np.linalg.inv(_view_from(view)), seen)
 
@@ -83,8 +83,8 @@ def _sensor_image(places: Array, colors: Array, spacing: float) -> Array:
     """
     # A whole head has points behind those that are seen.
     visible = SENSOR.in_front(places, 2 * SENSOR.step, 15) & has_color(colors)
-    places = places.compress(visible, axis=0)
-    colors = colors.compress(visible, axis=0).T.astype(np.float32, order="C")
+    places = selected(places, visible)
+    colors = selected(colors, visible).T.astype(np.float32, order="C")
 
     def blurred(values: Array) -> Array:
         return SENSOR.blur(SENSOR.splat(places, values), spacing / 2)

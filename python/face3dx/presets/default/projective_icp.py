@@ -1,6 +1,5 @@
 """The second stage for shape: align two faces to each other, and compare what both saw."""
 
-import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -34,7 +33,9 @@ SKETCH_STEP = 0.2  # mm
 # Before the packed surfels: the noise, the line of sight, and the comparison with the reference.
 NOISE, SIGHT, REFERENCE, HEADER = 0, slice(1, 4), slice(4, 9), 9
 
-# By the pairs' hashes. A gallery learns again at each enrolment, from nearly the same pairs.
+# A gallery learns again at each enrolment, from nearly the same pairs. Some hundreds of a scan's
+# values tell it from any other.
+KEY_STRIDE = 32
 _last_differences: dict[bytes, Array] = {}
 
 
@@ -82,8 +83,8 @@ class ProjectiveIcp(PairwiseExpert):
         _last_differences.clear()
         for one, other in pairwise(np.argsort(labels, kind="stable")):
             if labels[one] == labels[other]:
-                pair = np.array([read(one), read(other)])
-                if (key := hashlib.sha256(pair.data).digest()) not in last:
+                pair = np.asarray(read(one)), np.asarray(read(other))
+                if (key := b"".join(scan[::KEY_STRIDE].tobytes() for scan in pair)) not in last:
                     last[key] = _aligned([(_Surface(pair[0]), _Surface(pair[1]))])[0, 0]
                 differences.append(_last_differences.setdefault(key, last[key]))
         return {"modes": learned_modes(np.array(differences))} if differences else {}
@@ -147,7 +148,7 @@ def _distances(probe: _Surface, enrolled: Sequence[_Surface], modes: Array | Non
             _disagreement(slopes, weights, 2),
             _disagreement(slopes, weights * NOSE, 2),
             _disagreement(detail**2 / (DETAIL**2 * variance), weights, 2),
-            np.sign(weights).mean(axis=1).reshape(2, -1).mean(axis=0),
+            (weights > 0).sum(axis=1, dtype=np.int32).reshape(2, -1).mean(axis=0) / len(SAMPLES),
         ]
     )
 

@@ -1,5 +1,7 @@
 """The unrolled face's shape as short vectors, for the first stage."""
 
+from functools import cache
+
 import numpy as np
 
 from face3dx.arrays import Array, lengths_of
@@ -64,8 +66,16 @@ def nose_slopes(face: Face) -> Array:
 
 def _slopes_within(face: Face, centre: float, radii: tuple[float, float]) -> Array:
     """Of the relief, at every second cell of one half of an ellipse."""
-    places = CHART.places[::2, ::2]
-    inside = (lengths_of((places - (0, centre)) / radii) < 1) & (places[..., 0] >= 0)
-    slopes = np.array(np.gradient(CHART.blur(relief(face), 2.0), CHART.step))
-    slopes = slopes[:, ::2, ::2][:, inside]
+    slopes = _slopes(face)[:, _ellipse(centre, radii)]
     return slopes / np.sqrt((slopes**2).sum(axis=0) + GENTLE**2)
+
+
+@once_per_face
+def _slopes(face: Face) -> Array:
+    return np.array(np.gradient(CHART.blur(relief(face), 2.0), CHART.step))[:, ::2, ::2]
+
+
+@cache
+def _ellipse(centre: float, radii: tuple[float, float]) -> Array:
+    places = CHART.places[::2, ::2]
+    return (lengths_of((places - (0, centre)) / radii) < 1) & (places[..., 0] >= 0)

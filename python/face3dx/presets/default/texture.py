@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from face3dx.arrays import Array
-from face3dx.geometry import KDTree, voxel_means_with
+from face3dx.geometry import KDTree, selected, voxel_means_with
 from face3dx.presets.default.chart import CHART, ON_FACE, PRESENT, WEIGHT, surfels
 from face3dx.registration import Face, once_per_face
 from face3dx.registration.correspondence import has_color
@@ -72,7 +72,7 @@ def _log_colors(face: Face) -> tuple[Array, Array] | None:
         return None
     sight = face.line_of_sight
     squash = np.eye(3) - (1 - SQUASH) * np.outer(sight, sight)
-    points, colors = face.surface.compress(lit, axis=0), face.surface_colors.compress(lit, axis=0)
+    points, colors = selected(face.surface, lit), selected(face.surface_colors, lit)
     points, colors = voxel_means_with(points, colors, FINE.step)
     samples, shades = KDTree(points @ squash), np.log(colors.T + DARK, dtype=np.float32, order="C")
 
