@@ -20,11 +20,14 @@ class Closest {
 
   // Afterwards, no other point is within a query's bound.
   FACE3DX_INLINE void find(const packed::Tree& tree) {
-    search_guesses(tree);
-    const NearLeaves near(tree, group);
+    measure_own_leaves(tree);
+    group.each([&](int part) {
+      const Floats guess = Floats(least_of_each([&](int i) { return least_[part * kLanes + i]; }));
+      group.bound[part] = min(beyond(guess, group.query[part]), group.bound[part]);
+    });
     // Far from the surface, where the list is long, the queries share their leaves.
-    if (!near.complete()) return search_together(tree);
-    search_leaves(tree, near);
+    const NearLeaves near(tree, group);
+    near.complete() ? search_leaves(tree, near) : search_together(tree);
     conclude(tree);
   }
 
@@ -49,20 +52,19 @@ class Closest {
     }
   }
 
-  FACE3DX_INLINE void search_guesses(const packed::Tree& tree) {
+  FACE3DX_INLINE void measure_own_leaves(const packed::Tree& tree) {
     for (int query = 0; query < kGroupSize; ++query) {
       TwoLeast keys = {splat(kNoKey), splat(kNoKey)};
       measure(rows_of(tree, leaf[query]), query, keys);
       least_[query] = keys.first, second_[query] = keys.second,
       leaf_of_least_[query] = splat(leaf[query]);
     }
-    group.each([&](int part) {
-      const Floats guess = Floats(least_of_each([&](int i) { return least_[part * kLanes + i]; }));
-      // Searching a little further shows that rounding did not decide the answer.
-      const Floats margin =
-          fma(dot(group.query[part], group.query[part]), splat(4e-10f), splat(1e-30f));
-      group.bound[part] = min(fma(guess, splat(1.01f), margin), group.bound[part]);
-    });
+  }
+
+  // Searching a little further shows that rounding did not decide the answer.
+  static FACE3DX_INLINE Floats beyond(Floats squared_distance, const Vectors& query) {
+    return fma(squared_distance, splat(1.0002f),
+               fma(dot(query, query), splat(2e-8f), splat(1e-30f)));
   }
 
   // Which queries need which leaf is settled first, without a branch.
@@ -108,34 +110,40 @@ class Closest {
     }
   }
 
+  // Here the lanes hold the queries, and learn only which leaf is nearest.
   FACE3DX_INLINE void search_together(const packed::Tree& tree) {
     Packet<kGroupParts> packet = group;
     Floats least[kGroupParts];
-    Ints found[kGroupParts];
+    Ints firsts[kGroupParts];
     packet.each([&](int part) {
       least[part] = packet.bound[part];
-      found[part] =
+      firsts[part] =
           gather<Ints>(load(leaf + part * kLanes), [&](int i) { return tree.leaves[i].first; });
     });
     descend(tree, packet, [&](const packed::Node& node) {
-      Ints at = splat(node.first);
-      for (int i = node.first, end = i + min(node.count, kLeafSize); i < end; ++i, at += 1) {
+      Floats nearest[kGroupParts];
+      packet.each([&](int part) { nearest[part] = splat(kInfinity); });
+      for (int i = node.first, end = i + min(node.count, kLeafSize); i < end; ++i) {
         const Vectors point = {splat(tree.rows[0][i]), splat(tree.rows[1][i]),
                                splat(tree.rows[2][i])};
         packet.each([&](int part) {
           const Vectors offset = point - packet.query[part];
-          const Floats distance = dot(offset, offset);
-          found[part] = distance < least[part] ? at : found[part];
-          packet.bound[part] = min(packet.bound[part], max(distance, least[part]));
-          least[part] = min(distance, least[part]);
+          nearest[part] = min(dot(offset, offset), nearest[part]);
         });
       }
+      packet.each([&](int part) {
+        firsts[part] = nearest[part] < least[part] ? splat(node.first) : firsts[part];
+        const Floats runner_up = max(nearest[part], least[part]);
+        least[part] = min(nearest[part], least[part]);
+        packet.bound[part] =
+            min(packet.bound[part], min(runner_up, beyond(least[part], packet.query[part])));
+      });
     });
     packet.each([&](int part) {
-      store(place + part * kLanes, found[part]), group.bound[part] = packet.bound[part];
-      best[part] = least[part];
+      store(leaf + part * kLanes, firsts[part]), group.bound[part] = packet.bound[part];
     });
-    for (int query = 0; query < kGroupSize; ++query) leaf[query] = leaf_holding(tree, place[query]);
+    for (std::int32_t& own : leaf) own = leaf_holding(tree, own);
+    measure_own_leaves(tree);
   }
 
   static FACE3DX_INLINE int leaf_holding(const packed::Tree& tree, int place) {

@@ -77,7 +77,13 @@ class Nearest {
       const int leaf = tile_.queries[i].index;
       if (i == first_ || leaf != tile_.queries[i - 1].index) bound_by_points_around(leaf);
     }
-    traverse(tile_.tree, packet_, [&](const packed::Node& leaf) { visit(leaf); });
+    // Their own leaf first, so that fewer others are listed.
+    const int middle = min(first_ + kLanes / 2, tile_.count - 1);
+    const packed::Node& own = tile_.tree.leaves[tile_.queries[middle].index];
+    visit(own);
+    traverse(tile_.tree, packet_, [&](const packed::Node& leaf) {
+      if (leaf.first != own.first) visit(leaf);
+    });
     for (int i = 0; i < kTogether; ++i) keys_[count_ + i] = splat(kNoKey);
     rank_until(count_ + kTogether - 1);
     conclude();
