@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from face3dx.scans import Dataset, Scan, load_dataset, read_frames, read_scan
     from face3dx.tracking import Track, Watcher, fuse
 
+__version__ = "0.2.0"
+
 __all__ = [
     "PRESETS",
     "Dataset",
@@ -79,8 +81,6 @@ _PACKAGES = (
 
 def __getattr__(name: str) -> Any:
     """Import on first use, which keeps `face3dx --help` instant."""
-    if name == "__version__":
-        return import_module("importlib.metadata").version("face3dx")
     for package in _PACKAGES if name in __all__ else ():
         if hasattr(module := import_module(f"face3dx.{package}"), name):
             return globals().setdefault(name, getattr(module, name))

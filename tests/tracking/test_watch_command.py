@@ -47,6 +47,6 @@ def test_the_events_before_a_recording_breaks_off_are_kept(gallery, walk, tmp_pa
     monkeypatch.setattr(fx, "read_frames", cut_short)
     monkeypatch.setattr("signal.signal", lambda *_: None)
     with pytest.raises(fx.InputError, match="cut short"):
-        watch.__wrapped__({}, gallery.path, "walk.bag", json_file=str(tmp_path / "events.json"))
+        watch([str(gallery.path), "walk.bag", "--json", str(tmp_path / "events.json")])
     events = map(json.loads, (tmp_path / "events.json").read_text().splitlines())
     assert [event["subject"] for event in events if event["event"] == "decided"] == ["ada"]

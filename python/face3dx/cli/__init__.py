@@ -5,9 +5,9 @@ import io
 import os
 import sys
 import warnings
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 import face3dx
 from face3dx.cli import collections, commands, decisions
@@ -16,40 +16,32 @@ from face3dx.cli.network import download
 from face3dx.cli.watching import watch
 from face3dx.errors import Face3dxError
 
-INTERRUPTED = 130  # the status after Ctrl-C
+INTERRUPTED = 130  # the status after Ctrl-C; click's own, 1, would say "no match"
 
-app = typer.Typer(
-    help="3-D face recognition: scan files in, identities and honest error rates out.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,  # they print local variables, which are face data here
-)
-for command in (commands.demo, commands.evaluate, commands.study, commands.train, commands.inspect):
-    app.command()(command)
-for command in (decisions.compare, gallery.enroll, decisions.identify, decisions.verify):
-    app.command()(command)
-for command in (watch, collections.embed, collections.cluster, download):
-    app.command()(command)
-app.command("list")(gallery.list_scans)
-for upkeep in (gallery.remove, gallery.rate, gallery.rebuild, gallery.backup, gallery.restore):
-    app.command()(upkeep)
+COMMANDS = [
+    *(commands.demo, commands.evaluate, commands.study, commands.train, commands.inspect),
+    *(decisions.compare, gallery.enroll, decisions.identify, decisions.verify, watch),
+    *(collections.embed, collections.cluster, download, gallery.list_scans, gallery.remove),
+    *(gallery.rate, gallery.rebuild, gallery.backup, gallery.restore),
+]
 
 
-def _say_version(asked: bool) -> None:
-    if asked:
-        print("face3dx", face3dx.__version__)
-        raise typer.Exit
+class _Commands(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(self.commands)  # in the order of use, not of the alphabet
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except KeyboardInterrupt:  # all is tidied up, but Python would wait for busy threads
+            sys.stderr.flush()
+            os._exit(INTERRUPTED)
 
 
-@app.callback()
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_say_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    pass
+@click.group(cls=_Commands, commands=COMMANDS, context_settings={"show_default": True})
+@click.version_option(face3dx.__version__, message="%(prog)s %(version)s")
+def app() -> None:
+    """3-D face recognition: scan files in, identities and honest error rates out."""
 
 
 def main() -> None:
@@ -59,11 +51,6 @@ def main() -> None:
     gc.set_threshold(50_000)  # a seventh of a short command would go on scanning imported modules
     try:
         app(prog_name="face3dx")
-    except SystemExit as stop:
-        if stop.code == INTERRUPTED:  # all is tidied up, but Python would wait for busy threads
-            sys.stderr.flush()
-            os._exit(INTERRUPTED)
-        raise
     except Face3dxError as error:
         from face3dx.cli.terminal import tell
 

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Option
+from click import argument, command, option
 
 import face3dx as fx
 from face3dx.cli import options as o
@@ -15,18 +15,25 @@ if TYPE_CHECKING:
     from face3dx.scans import Dataset
 
 NO_TEXT = re.compile(r"[\x00-\x1f\ud800-\udfff]")  # which no table or archive can hold
-Scans = Annotated[Path, Argument(metavar="FOLDER", help="A flat folder of scans, or a dataset.")]
+folder_of_scans = argument("folder", type=Path, help="A flat folder of scans, or a dataset.")
 
 
+@command
+@folder_of_scans
+@argument("out", type=Path, metavar="OUT.npz", help="A vector for each scan's path.")
+@o.model
+@o.jobs
+@o.scheduler
+@o.json_file
 @o.reads_scans
 def embed(
     reading: dict[str, Any],
-    dataset: Scans,
-    out: Annotated[Path, Argument(metavar="OUT.npz", help="A vector for each scan's path.")],
-    model: o.ModelFile = None,
-    jobs: o.Jobs = -1,
-    scheduler: o.Scheduler = None,
-    json_file: o.JsonFile = None,
+    folder: Path,
+    out: Path,
+    model: Path | None,
+    jobs: int,
+    scheduler: str | None,
+    json_file: str | None,
 ) -> None:
     """Write one vector for each scan. --embeddings reads the file."""
     import numpy as np
@@ -38,10 +45,10 @@ def embed(
     terminal.check_json_output(json_file, out)
     check_vectors_output(out)
     with terminal.working(scheduler):
-        data, given = _scans_in(dataset, reading), as_model(model)
+        data, given = _scans_in(folder, reading), as_model(model)
         vectors = fx.embed(data.scans, given, jobs)
     if not (found := np.isfinite(vectors[:, 0])).any():
-        raise fx.InputError("none of its scans can be used").about(dataset)
+        raise fx.InputError("none of its scans can be used").about(folder)
     save_vectors(dict(zip(data.paths[found], vectors[found], strict=True)), out)
     experts = [expert.name for expert in (given or Model.blank()).experts]
     result = {"out": str(out), "vectors": int(found.sum()), "length": vectors.shape[1]}
@@ -50,18 +57,24 @@ def embed(
     suggest_network(experts if reading["color"] is not False else [])
 
 
+@command
+@folder_of_scans
+@option("--out", type=Path, metavar="MANIFEST.csv", help="Write the groups to this new file.")
+@o.model
+@o.rate_option("Of joining two people; by default 0.05.")
+@o.jobs
+@o.scheduler
+@o.json_file
 @o.reads_scans
 def cluster(
     reading: dict[str, Any],
-    folder: Scans,
-    out: Annotated[
-        Path | None, Option(metavar="MANIFEST.csv", help="Write the groups to this new file.")
-    ] = None,
-    model: o.ModelFile = None,
-    rate: Annotated[float | None, o.rate_option("Of joining two people; by default 0.05.")] = None,
-    jobs: o.Jobs = -1,
-    scheduler: o.Scheduler = None,
-    json_file: o.JsonFile = None,
+    folder: Path,
+    out: Path | None,
+    model: Path | None,
+    rate: float | None,
+    jobs: int,
+    scheduler: str | None,
+    json_file: str | None,
 ) -> None:
     """Group scans by person. If they have labels, list the doubtful ones."""
     from face3dx.cli import terminal

@@ -3,10 +3,11 @@
 import shlex
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Option
+from click import argument, command, option
 
 import face3dx as fx
 from face3dx.cli import options as o
@@ -18,11 +19,11 @@ if TYPE_CHECKING:
 SYNTHETIC = "These people are synthetic, so the figures say nothing about real faces."
 
 
-def demo(
-    out: Annotated[Path | None, Option(metavar="FOLDER", help="Keep the scans here.")] = None,
-    report: o.ReportFile = None,
-    json_file: o.JsonFile = None,
-) -> None:
+@command
+@option("--out", type=Path, metavar="FOLDER", help="Keep the scans here.")
+@o.report
+@o.json_file
+def demo(out: Path | None, report: Path | None, json_file: str | None) -> None:
     """Make synthetic people and recognise them. One walks up to a camera."""
     from face3dx.cli import terminal, watching
     from face3dx.demo import watch_walk_up, write_dataset
@@ -48,36 +49,47 @@ def demo(
         terminal.say("    face3dx evaluate my_scans/")
 
 
+@command
+@o.dataset
+@o.training_set
+@o.model
+@o.preset
+@option(
+    "--protocol",
+    default="roles",
+    metavar="NAME",
+    help="roles, E1 to E4, E1', S1 to S5, sessions, all-vs-all or neutral-vs-non-neutral.",
+)
+@option("--pairs", type=Path, metavar="FILE", help="Score these pairs: a table or a .npy mask.")
+@option("--all-pairs", is_flag=True, help="Use no shortlist.")
+@option("--by", multiple=True, metavar="COLUMN", help="Print rank-1 by this manifest column.")
+@o.embeddings
+@option(
+    "--scores", type=Path, metavar="FOLDER", help="Write every score, as CSV and for bob.measure."
+)
+@o.report
+@o.faces
+@o.jobs
+@o.scheduler
+@o.json_file
 @o.reads_scans
 def evaluate(
     reading: dict[str, Any],
-    dataset: o.DatasetPath,
-    train: o.TrainingSet = None,
-    model: o.ModelFile = None,
-    preset: o.PresetName = None,
-    protocol: Annotated[
-        str,
-        Option(
-            metavar="NAME",
-            help="roles, E1 to E4, E1', S1 to S5, sessions, all-vs-all or neutral-vs-non-neutral.",
-        ),
-    ] = "roles",
-    pairs: Annotated[
-        Path | None, Option(metavar="FILE", help="Score these pairs: a table or a .npy mask.")
-    ] = None,
-    all_pairs: Annotated[bool, Option("--all-pairs", help="Use no shortlist.")] = False,
-    by: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="Print rank-1 by this manifest column.")
-    ] = None,
-    embeddings: o.Embeddings = None,
-    scores: Annotated[
-        Path | None, Option(metavar="FOLDER", help="Write every score, as CSV and for bob.measure.")
-    ] = None,
-    report: o.ReportFile = None,
-    faces: o.Faces = False,
-    jobs: o.Jobs = -1,
-    scheduler: o.Scheduler = None,
-    json_file: o.JsonFile = None,
+    dataset: Path,
+    train: Path | None,
+    model: Path | None,
+    preset: str | None,
+    protocol: str,
+    pairs: Path | None,
+    all_pairs: bool,
+    by: Sequence[str],
+    embeddings: Sequence[str],
+    scores: Path | None,
+    report: Path | None,
+    faces: bool,
+    jobs: int,
+    scheduler: str | None,
+    json_file: str | None,
 ) -> None:
     """Measure rank-1 and error rates on labelled scans."""
     from face3dx.cli import terminal
@@ -98,28 +110,38 @@ def evaluate(
             pairs=pairs,
             embeddings=o.embedding_files(embeddings),
             all_pairs=all_pairs,
-            by=by or (),
+            by=by,
         )
     if scores:
         result.scores.save(scores)
     if terminal.deliver(result.as_dict(), json_file):
-        terminal.show(result.summary(by or ()))
+        terminal.show(result.summary(by))
     suggest_network(result.scores.trials[0].experts)
     _write_report(result, report, faces)
 
 
+@command
+@o.dataset
+@option("--paper", required=True, metavar="{2005,2008}", help="Whose tables to make.")
+@o.training_set
+@o.embeddings
+@o.report
+@o.faces
+@o.jobs
+@o.scheduler
+@o.json_file
 @o.reads_scans
 def study(
     reading: dict[str, Any],
-    dataset: o.DatasetPath,
-    paper: Annotated[str, Option("--paper", metavar="{2005,2008}", help="Whose tables to make.")],
-    train: o.TrainingSet = None,
-    embeddings: o.Embeddings = None,
-    report: o.ReportFile = None,
-    faces: o.Faces = False,
-    jobs: o.Jobs = -1,
-    scheduler: o.Scheduler = None,
-    json_file: o.JsonFile = None,
+    dataset: Path,
+    paper: str,
+    train: Path | None,
+    embeddings: Sequence[str],
+    report: Path | None,
+    faces: bool,
+    jobs: int,
+    scheduler: str | None,
+    json_file: str | None,
 ) -> None:
     """Make a paper's tables, beside the published figures."""
     from face3dx.cli import terminal
@@ -156,15 +178,22 @@ def _write_report(result: Evaluation | Study, report: Path | None, faces: bool) 
         terminal.tell(f"Report: {report}")
 
 
+@command
+@o.dataset
+@argument("model", type=Path, help="The model file to write.")
+@o.preset
+@o.jobs
+@o.scheduler
+@o.json_file
 @o.reads_scans
 def train(
     reading: dict[str, Any],
-    dataset: o.DatasetPath,
-    model: Annotated[Path, Argument(metavar="MODEL", help="The model file to write.")],
-    preset: o.PresetName = None,
-    jobs: o.Jobs = -1,
-    scheduler: o.Scheduler = None,
-    json_file: o.JsonFile = None,
+    dataset: Path,
+    model: Path,
+    preset: str | None,
+    jobs: int,
+    scheduler: str | None,
+    json_file: str | None,
 ) -> None:
     """Learn a model. It takes the scans with the role train or, if there are none, all."""
     from face3dx.cli import terminal
@@ -189,18 +218,20 @@ def train(
     suggest_network([expert.name for expert in learned.experts if reading["color"] is not False])
 
 
+@command
+@argument("scan", type=Path, help="A mesh, point cloud or depth image.")
+@option("--out", type=Path, metavar="PICTURE.png", help="By default, SCAN.inspect.png here.")
+@option("--ply", type=Path, metavar="FACE.ply", help="Also write the registered face as a mesh.")
+@o.model
+@o.json_file
 @o.reads_scans
 def inspect(
     reading: dict[str, Any],
-    scan: Annotated[Path, Argument(metavar="SCAN", help="A mesh, point cloud or depth image.")],
-    out: Annotated[
-        Path | None, Option(metavar="PICTURE.png", help="By default, SCAN.inspect.png here.")
-    ] = None,
-    ply: Annotated[
-        Path | None, Option(metavar="FACE.ply", help="Also write the registered face as a mesh.")
-    ] = None,
-    model: o.ModelFile = None,
-    json_file: o.JsonFile = None,
+    scan: Path,
+    out: Path | None,
+    ply: Path | None,
+    model: Path | None,
+    json_file: str | None,
 ) -> None:
     """Draw a scan, its landmarks and each representation."""
     from face3dx.cli import terminal

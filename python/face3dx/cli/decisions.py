@@ -1,63 +1,88 @@
 """The commands that decide."""
 
+import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Exit, Option
+from click import argument, command, option
 
 import face3dx as fx
 from face3dx.cli import options as o
-from face3dx.cli.gallery_commands import GalleryPath, Subject, existing
+from face3dx.cli.gallery_commands import existing
 from face3dx.cli.network import suggest_network
 
 if TYPE_CHECKING:
     from face3dx.gallery import Result
     from face3dx.scans import ScanFile
 
-Frames = Annotated[
-    list[Path], Argument(metavar="SCAN...", help="One scan, or several frames of one attempt.")
-]
-Rate = Annotated[float | None, o.rate_option("For this decision alone; 0.01 is 1%.")]
+attempt = argument(
+    "scans",
+    nargs=-1,
+    required=True,
+    type=Path,
+    metavar="SCAN...",
+    help="One scan, or several frames of one attempt.",
+)
+rate_for_once = o.rate_option("For this decision alone; 0.01 is 1%.")
 
 
+@command
+@o.gallery
+@attempt
+@rate_for_once
+@o.jobs
+@o.json_file
 @o.reads_scans
 def identify(
     reading: dict[str, Any],
-    gallery: GalleryPath,
-    scans: Frames,
-    rate: Rate = None,
-    jobs: o.Jobs = -1,
-    json_file: o.JsonFile = None,
+    gallery: Path,
+    scans: Sequence[Path],
+    rate: float | None,
+    jobs: int,
+    json_file: str | None,
 ) -> None:
     """Say who this is. Exits with 0 for a match, and otherwise with 1."""
     _decide(gallery, None, o.scan_files(scans, reading), rate, jobs, json_file)
 
 
+@command
+@o.gallery
+@o.subject
+@attempt
+@rate_for_once
+@o.jobs
+@o.json_file
 @o.reads_scans
 def verify(
     reading: dict[str, Any],
-    gallery: GalleryPath,
-    subject: Subject,
-    scans: Frames,
-    rate: Rate = None,
-    jobs: o.Jobs = -1,
-    json_file: o.JsonFile = None,
+    gallery: Path,
+    subject: str,
+    scans: Sequence[Path],
+    rate: float | None,
+    jobs: int,
+    json_file: str | None,
 ) -> None:
     """Say whether this is the subject. Exits with 0 for a match, and otherwise with 1."""
     _decide(gallery, subject, o.scan_files(scans, reading), rate, jobs, json_file)
 
 
+@command
+@argument("first", type=Path, metavar="A", help="A scan.")
+@argument("second", type=Path, metavar="B", help="Another scan.")
+@o.model
+@rate_for_once
+@option("--picture", type=Path, metavar="FILE.png", help="Draw both faces, and where they differ.")
+@o.json_file
 @o.reads_scans
 def compare(
     reading: dict[str, Any],
-    first: Annotated[Path, Argument(metavar="A", help="A scan.")],
-    second: Annotated[Path, Argument(metavar="B", help="Another scan.")],
-    model: o.ModelFile = None,
-    rate: Rate = None,
-    picture: Annotated[
-        Path | None, Option(metavar="FILE.png", help="Draw both faces, and where they differ.")
-    ] = None,
-    json_file: o.JsonFile = None,
+    first: Path,
+    second: Path,
+    model: Path | None,
+    rate: float | None,
+    picture: Path | None,
+    json_file: str | None,
 ) -> None:
     """Say whether two scans show one person. Exits with 0 for a match, and otherwise with 1."""
     from face3dx.cli import terminal
@@ -109,4 +134,4 @@ def _answer(result: Result, json_file: str | None) -> None:
         terminal.show(result.summary())
     suggest_network(result.experts)
     if not result:
-        raise Exit(1)
+        sys.exit(1)

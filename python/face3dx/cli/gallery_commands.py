@@ -1,10 +1,11 @@
 """The commands that fill a gallery and look after it."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Option
+from click import argument, command, option
 
 import face3dx as fx
 from face3dx.cli import options as o
@@ -14,30 +15,38 @@ if TYPE_CHECKING:
     from face3dx.batches import Failure
     from face3dx.gallery import Enrolment, Gallery
 
-GalleryPath = Annotated[Path, Argument(metavar="GALLERY", help="The gallery's file.")]
-Subject = Annotated[str, Argument(metavar="SUBJECT", help="An enrolled name.")]
-StoredRate = Annotated[float | None, o.rate_option("0.01 is 1%. The gallery keeps it.")]
+stored_rate = o.rate_option("0.01 is 1%. The gallery keeps it.")
 
 
+@command
+@o.gallery
+@argument(
+    "sources",
+    nargs=-1,
+    required=True,
+    type=Path,
+    metavar="DATASET | SCAN...",
+    help="A dataset or, with --subject, scans or recordings.",
+)
+@option("--subject", metavar="NAME", help="Whose scans these are.")
+@o.model
+@stored_rate
+@option("--force", is_flag=True, help="Even if unlike the subject's other scans.")
+@o.jobs
+@o.scheduler
+@o.json_file
 @o.reads_scans
 def enroll(
     reading: dict[str, Any],
-    gallery: GalleryPath,
-    sources: Annotated[
-        list[Path],
-        Argument(
-            metavar="DATASET | SCAN...", help="A dataset or, with --subject, scans or recordings."
-        ),
-    ],
-    subject: Annotated[str | None, Option(metavar="NAME", help="Whose scans these are.")] = None,
-    model: o.ModelFile = None,
-    rate: StoredRate = None,
-    force: Annotated[
-        bool, Option("--force", help="Even if unlike the subject's other scans.")
-    ] = False,
-    jobs: o.Jobs = -1,
-    scheduler: o.Scheduler = None,
-    json_file: o.JsonFile = None,
+    gallery: Path,
+    sources: Sequence[Path],
+    subject: str | None,
+    model: Path | None,
+    rate: float | None,
+    force: bool,
+    jobs: int,
+    scheduler: str | None,
+    json_file: str | None,
 ) -> None:
     """Add people to a gallery, which is made if need be. Exits with 2 if a scan was not added."""
     from face3dx.batches import Failure
@@ -81,7 +90,10 @@ def enroll(
         raise fx.InputError(f"{len(failures)} of {len(results)} scans were not enrolled")
 
 
-def list_scans(gallery: GalleryPath, json_file: o.JsonFile = None) -> None:
+@command("list")
+@o.gallery
+@o.json_file
+def list_scans(gallery: Path, json_file: str | None) -> None:
     """List the enrolled people and their scans."""
     from face3dx.cli import terminal
 
@@ -107,14 +119,12 @@ def list_scans(gallery: GalleryPath, json_file: o.JsonFile = None) -> None:
         _say_state(state)
 
 
-def remove(
-    gallery: GalleryPath,
-    subject: Subject,
-    scan: Annotated[
-        int | None, Option(metavar="ID", help="Only this scan, as list shows it.")
-    ] = None,
-    json_file: o.JsonFile = None,
-) -> None:
+@command
+@o.gallery
+@o.subject
+@option("--scan", type=int, metavar="ID", help="Only this scan, as list shows it.")
+@o.json_file
+def remove(gallery: Path, subject: str, scan: int | None, json_file: str | None) -> None:
     """Erase a person or a scan. What the gallery learned from it goes too."""
     from face3dx.cli import terminal
 
@@ -125,12 +135,14 @@ def remove(
         terminal.say(f"Scans of {subject} erased: {len(removed)}. Any backups still hold them.")
 
 
+@command
+@o.gallery
+@o.model
+@stored_rate
+@o.jobs
+@o.json_file
 def rebuild(
-    gallery: GalleryPath,
-    model: o.ModelFile = None,
-    rate: StoredRate = None,
-    jobs: o.Jobs = -1,
-    json_file: o.JsonFile = None,
+    gallery: Path, model: Path | None, rate: float | None, jobs: int, json_file: str | None
 ) -> None:
     """Make the templates again from the stored faces. A new model may be given."""
     from face3dx.cli import terminal
@@ -145,11 +157,11 @@ def rebuild(
         _say_state(state)
 
 
-def backup(
-    gallery: GalleryPath,
-    copy: Annotated[Path, Argument(metavar="COPY", help="A new file.")],
-    json_file: o.JsonFile = None,
-) -> None:
+@command
+@o.gallery
+@argument("copy", type=Path, help="A new file.")
+@o.json_file
+def backup(gallery: Path, copy: Path, json_file: str | None) -> None:
     """Copy a gallery, even while it is in use."""
     from face3dx.cli import terminal
 
@@ -159,11 +171,11 @@ def backup(
         terminal.say(f"Copied to {copy}")
 
 
-def restore(
-    gallery: GalleryPath,
-    copy: Annotated[Path, Argument(metavar="COPY", help="A backup, which stays in place.")],
-    json_file: o.JsonFile = None,
-) -> None:
+@command
+@o.gallery
+@argument("copy", type=Path, help="A backup, which stays in place.")
+@o.json_file
+def restore(gallery: Path, copy: Path, json_file: str | None) -> None:
     """Replace a gallery by a backup. That is checked first; the gallery may be damaged or lost."""
     from face3dx.cli import terminal
 
@@ -177,11 +189,11 @@ def restore(
         _say_state(state)
 
 
-def rate(
-    gallery: GalleryPath,
-    new: Annotated[float | None, Argument(metavar="[RATE]", help="0.01 is 1%.")] = None,
-    json_file: o.JsonFile = None,
-) -> None:
+@command
+@o.gallery
+@argument("new", required=False, type=float, metavar="[RATE]", help="0.01 is 1%.")
+@o.json_file
+def rate(gallery: Path, new: float | None, json_file: str | None) -> None:
     """Show the gallery's false-match rate, or change it for good."""
     from face3dx.cli import terminal
 

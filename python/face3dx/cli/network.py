@@ -2,10 +2,14 @@
 
 from collections.abc import Collection
 
+from click import command
+
 from face3dx.cli import options as o
 
 
-def download(json_file: o.JsonFile = None) -> None:
+@command
+@o.json_file
+def download(json_file: str | None) -> None:
     """Fetch dlib's face network from its maker. Its 21 MB go into FACE3DX_HOME."""
     from face3dx.cli import terminal
     from face3dx.presets.default.download import download

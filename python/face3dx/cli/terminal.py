@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-import typer
+import click
 
 from face3dx.display import Block, Line, Listing, plain
 from face3dx.errors import InputError, log
@@ -37,7 +37,7 @@ def show(blocks: Iterable[Block]) -> None:
     for block in blocks:
         kind = block.kind if isinstance(block, Line) else "text"
         color = "red" if kind == "warning" and not os.environ.get("NO_COLOR") else None
-        typer.secho(block.as_text(), fg=color, bold=kind != "text")
+        click.secho(block.as_text(), fg=color, bold=kind != "text")
 
 
 class _Warnings(logging.Handler):

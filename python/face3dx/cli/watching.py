@@ -3,34 +3,38 @@
 import json
 import math
 import signal
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Option
+from click import argument, command, option
 
 import face3dx as fx
 from face3dx.cli import options as o
-from face3dx.cli.gallery_commands import GalleryPath, existing
+from face3dx.cli.gallery_commands import existing
 
 if TYPE_CHECKING:
     from face3dx.tracking.events import Event
 
 
+@command
+@o.gallery
+@argument("recording", type=Path, help="A folder of frames, a .bag or an .r3d.")
+@o.rate_option("For each track; 0.01 is 1%.")
+@option(
+    "--fps", default=30, type=float, metavar="N", help="Frames a second, if they have no times."
+)
+@option(
+    "--json", "json_file", metavar="FILE", help="One line for each event; - is stdout, at once."
+)
 @o.reads_recordings
 def watch(
     reading: dict[str, Any],
-    gallery: GalleryPath,
-    recording: Annotated[
-        Path, Argument(metavar="RECORDING", help="A folder of frames, a .bag or an .r3d.")
-    ],
-    rate: Annotated[float | None, o.rate_option("For each track; 0.01 is 1%.")] = None,
-    fps: Annotated[
-        float, Option("--fps", metavar="N", help="Frames a second, if they have no times.")
-    ] = 30,
-    json_file: Annotated[
-        str | None,
-        Option("--json", metavar="FILE", help="One line for each event; - is stdout, at once."),
-    ] = None,
+    gallery: Path,
+    recording: Path,
+    rate: float | None,
+    fps: float,
+    json_file: str | None,
 ) -> None:
     """Follow the faces in a recording, and say who each is."""
     from face3dx.cli import terminal
@@ -41,28 +45,24 @@ def watch(
         raise fx.InputError(f"--fps must be a positive number, not {fps}")
     terminal.check_json_output(json_file, gallery)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a service is stopped with that
-    event, lines = None, list[bytes]()
-
-    def keep() -> None:
-        if json_file and json_file != "-":
-            with writing(json_file) as file:
-                file.writelines(lines)
-
-    with terminal.working():
+    event = None
+    with terminal.working(), ExitStack() as outputs:
         watcher, frames = existing(gallery).watch(rate), fx.read_frames(recording, **reading)
+        file = outputs.enter_context(writing(json_file)) if json_file and json_file != "-" else None
         try:
             for event in events(watcher, frames, 1 / fps):
                 line = json.dumps({"face3dx": fx.__version__} | event.as_dict(), allow_nan=False)
+                if file:
+                    file.write(f"{line}\n".encode())
                 if json_file == "-":
                     print(line, flush=True)
                 else:
                     show(event)
-                    lines.append(f"{line}\n".encode())
-        finally:  # what was seen before a recording broke off is a record too
-            if lines:
-                keep()
+        except BaseException:
+            if event:  # what was seen before a recording broke off is a record too
+                outputs.close()
+            raise
     if event is None:
-        keep()
         terminal.tell("No face came into view. If one should have, check --depth-scale.")
 
 
