@@ -9,9 +9,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from itertools import islice
+from numbers import Integral
 from typing import Any
-
-import numpy as np
 
 from face3dx.errors import InputError
 
@@ -25,7 +24,7 @@ def thread_count(n_jobs: int | None) -> int:
     """As in scikit-learn: -1 is every core, -2 all but one, and None is 1."""
     if n_jobs is None:
         return 1
-    if not isinstance(n_jobs, int | np.integer) or n_jobs == 0:
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise InputError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}")
     return int(min(n_jobs, 4 * _cores()) if n_jobs > 0 else max(1, _cores() + 1 + n_jobs))
 

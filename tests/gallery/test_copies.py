@@ -12,12 +12,12 @@ import pytest
 
 import face3dx as fx
 from face3dx.files import writing
-from face3dx.gallery.database import transaction
+from face3dx.storage.database import transaction
 
 KILLED = """
 import os, sys
 from pathlib import Path
-from face3dx.gallery.database import transaction
+from face3dx.storage.database import transaction
 
 with transaction(Path(sys.argv[1]), write=True) as connection:
     connection.execute("DELETE FROM blobs")
@@ -127,3 +127,19 @@ def test_restoring_says_who_is_no_longer_enrolled(staff, take, tmp_path, caplog)
     staff.enroll("newcomer", take(30))
     staff.restore(tmp_path / "copy.db")
     assert caplog.messages == ["not in the backup, so no longer enrolled: newcomer"]
+
+
+def test_restoring_says_that_the_rate_goes_back(staff, tmp_path, caplog):
+    staff.backup(tmp_path / "copy.db")
+    staff.false_match_rate = 0.002
+    staff.restore(tmp_path / "copy.db")
+    assert "another false-match rate" in caplog.text and staff.false_match_rate == 0.01
+
+
+@pytest.mark.parametrize("command", ["backup", "restore"])
+def test_a_copy_does_not_wait_for_numpy(command, staff_file, tmp_path):
+    files = [staff_file, tmp_path / "new.db"][:: 1 if command == "backup" else -1]
+    words = [sys.executable, "-X", "importtime", "-m", "face3dx", command, *files]
+    run = subprocess.run(words, capture_output=True, text=True, check=True)
+    assert "sqlite3" in run.stderr and "numpy" not in run.stderr
+    assert fx.Gallery(tmp_path / "new.db").scans() == fx.Gallery(staff_file).scans()

@@ -9,9 +9,9 @@ import pytest
 
 import face3dx as fx
 from face3dx.demo import Person, photograph
-from face3dx.gallery.database import transaction
-from face3dx.gallery.store import Store
 from face3dx.progress import showing_progress
+from face3dx.storage.database import transaction
+from face3dx.storage.store import Store
 
 STORED = Path(__file__).parents[1] / "stored"
 

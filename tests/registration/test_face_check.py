@@ -11,12 +11,12 @@ from scipy.spatial import cKDTree
 import face3dx as fx
 from face3dx.arrays import lengths_of, unit_vectors
 from face3dx.demo import Person, photograph
-from face3dx.gallery.database import transaction
 from face3dx.gallery.records import put_region, stored_region
-from face3dx.gallery.store import Store
 from face3dx.geometry import apply_pose
 from face3dx.registration import Region, cleaned, cut_out
 from face3dx.registration.network import WEIGHTS_FILE, forward
+from face3dx.storage.database import transaction
+from face3dx.storage.store import Store
 
 X, Y = np.mgrid[-110:110:1.5, -110:110:1.5]
 

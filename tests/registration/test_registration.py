@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 
 import face3dx as fx
@@ -8,6 +9,7 @@ from face3dx.arrays import lengths_of
 from face3dx.demo import Person, photograph
 from face3dx.geometry import apply_pose
 from face3dx.registration import align, learn_average_face, locate, starting_face
+from face3dx.registration.cleaning import without_spikes
 
 
 def places(landmarks):
@@ -78,6 +80,17 @@ def test_spikes_are_removed(scan, face):
     cleaned = fx.register(fx.Scan(points))
     assert gap(cleaned, face) < 0.15
     assert (fx.KDTree(face.surface).query(cleaned.surface)[0] > 4).mean() < 0.003
+
+
+@pytest.mark.parametrize("turn", [0, 50])
+def test_the_spikes_are_those_that_a_search_around_every_point_finds(turn):
+    points = photograph(Person(3), turn=(turn, 0, 0)).scan().points
+    random = np.random.default_rng(0)
+    points[::40, 2] -= random.uniform(0, 30, len(points[::40]))
+    distances, neighbours = cKDTree(points).query(points, 6)
+    spikes = distances[:, -1] > 3 * distances[neighbours, -1].min(axis=1)
+    found = ~without_spikes(points)
+    assert spikes.sum() > 50 and not (found & ~spikes).any() and found.sum() > 0.98 * spikes.sum()
 
 
 @pytest.mark.parametrize("radius", [7, 25])

@@ -164,9 +164,10 @@ def rebuild(
 def backup(gallery: Path, copy: Path, json_file: str | None) -> None:
     """Copy a gallery, even while it is in use."""
     from face3dx.cli import terminal
+    from face3dx.storage import copies
 
     terminal.check_json_output(json_file, gallery, copy)
-    existing(gallery).backup(copy)
+    copies.back_up(_made(gallery).absolute(), copy.absolute())
     if terminal.deliver({"gallery": str(gallery), "copy": str(copy)}, json_file):
         terminal.say(f"Copied to {copy}")
 
@@ -178,15 +179,16 @@ def backup(gallery: Path, copy: Path, json_file: str | None) -> None:
 def restore(gallery: Path, copy: Path, json_file: str | None) -> None:
     """Replace a gallery by a backup. That is checked first; the gallery may be damaged or lost."""
     from face3dx.cli import terminal
+    from face3dx.storage import copies
 
     for file in (gallery, copy):
         terminal.check_json_output(json_file, file)
     with terminal.working():
-        opened = fx.Gallery(gallery)
-        opened.restore(copy)
-        state = _state(opened)
+        people = copies.restore(gallery.absolute(), copy.absolute())
+    # Only on request, as the matcher takes longer to load than a gallery to copy.
+    state = _state(fx.Gallery(gallery)) if json_file else {}
     if terminal.deliver(state | {"copy": str(copy)}, json_file):
-        _say_state(state)
+        terminal.say(f"Restored from {copy}. People in {gallery}: {people}.")
 
 
 @command
@@ -217,11 +219,15 @@ def _enrol_recording(
 
 
 def existing(path: Path, jobs: int = -1) -> Gallery:
-    from face3dx.gallery.database import is_unmade
+    return fx.Gallery(_made(path), n_jobs=jobs)
+
+
+def _made(path: Path) -> Path:
+    from face3dx.storage.database import is_unmade
 
     if is_unmade(path):
         raise fx.InputError("there is no such gallery. `face3dx enroll` makes one.").about(path)
-    return fx.Gallery(path, n_jobs=jobs)
+    return path
 
 
 def _keep(gallery: Gallery, rate: float | None) -> None:

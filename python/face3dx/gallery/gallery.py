@@ -17,15 +17,13 @@ from face3dx.batches import Failure, as_subjects
 from face3dx.errors import Face3dxError, InputError, MissingExpertError, log
 from face3dx.files import PathLike
 from face3dx.fusion.calibration import lowest_rate, pairs_among
-from face3dx.gallery import copies, enrolment, rebuilding
+from face3dx.gallery import enrolment, rebuilding
 from face3dx.gallery.batch import enrol_batch
-from face3dx.gallery.database import is_unmade, transaction
 from face3dx.gallery.enrolment import Applicant, EnrolledScan, Enrolment
 from face3dx.gallery.models import fingerprint, remove_from_model, stored_model
 from face3dx.gallery.names import Names, as_name
 from face3dx.gallery.records import sensors_of
 from face3dx.gallery.search import nobody_enrolled, search
-from face3dx.gallery.store import Store
 from face3dx.gallery.view import View
 from face3dx.matching import Matcher, Model, Result, as_model
 from face3dx.matching.decisions import DEFAULT_RATE, Probe, as_frames, as_rate, frames_of
@@ -33,6 +31,9 @@ from face3dx.matching.migration import FEATURES
 from face3dx.matching.model import MOST_CALIBRATED
 from face3dx.registration import Face, Quality
 from face3dx.scans import ScanLike, as_sources
+from face3dx.storage import copies
+from face3dx.storage.database import is_unmade, transaction
+from face3dx.storage.store import Store
 from face3dx.threads import one_blas_thread
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ import io
 from collections.abc import Container
 from dataclasses import replace
 
-from face3dx.gallery.store import GALLERY, Store
 from face3dx.matching import Model, model_file
 from face3dx.presets import DEFAULT
+from face3dx.storage.store import GALLERY, Store
 
 
 def fingerprint(model: Model) -> str:

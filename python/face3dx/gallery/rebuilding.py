@@ -7,11 +7,9 @@ from pathlib import Path
 import face3dx
 from face3dx.batches import Failure
 from face3dx.errors import NoFaceError, RefusedError
-from face3dx.gallery.database import transaction
 from face3dx.gallery.enrolment import Applicant
 from face3dx.gallery.models import as_bytes, fingerprint, stored_model, untrained
 from face3dx.gallery.records import put_quality, put_template, stored_region
-from face3dx.gallery.store import GALLERY, Row, Store
 from face3dx.gallery.view import View
 from face3dx.matching import Matcher, Model, Template
 from face3dx.matching.migration import FEATURES
@@ -19,6 +17,8 @@ from face3dx.matching.template import spooled
 from face3dx.progress import track
 from face3dx.registration import Quality, Region
 from face3dx.spool import Spool
+from face3dx.storage.database import transaction
+from face3dx.storage.store import GALLERY, Row, Store
 from face3dx.threads import in_threads
 
 

@@ -10,10 +10,10 @@ from face3dx.arrays import Array
 from face3dx.experts import Vectors
 from face3dx.gallery.models import as_bytes, stored_model
 from face3dx.gallery.names import Names
-from face3dx.gallery.records import put_vectors, sensors_of, stored_template
-from face3dx.gallery.store import GALLERY, Row, Store, unpacked
+from face3dx.gallery.records import put_vectors, sensors_of, stored_template, unpacked
 from face3dx.matching import Enrolled, Matcher, Model, Template
 from face3dx.matching.enrolled import MOST_LEARNED_FROM, keys_of, training_scans
+from face3dx.storage.store import GALLERY, Row, Store
 
 MOST_PREPARED = 300  # templates, at about 0.3 MB each
 ROWS_AT_ONCE = 2048  # so that the vectors are never in memory twice
@@ -80,7 +80,8 @@ class View:
         return ~np.isin(self.ids, list(self.store.refusals()))
 
     def _stored_template(self, scan: int) -> Template:
-        return stored_template(lambda: self.store, self.rows[scan])
+        pairwise = [expert.name for expert in self.model.preset.pairwise]  # which learn often
+        return stored_template(lambda: self.store, self.rows[scan], pairwise)
 
     def _add(self, added: list[Row]) -> None:
         model = self.matcher.model

@@ -34,9 +34,11 @@ class Patches:
         The root mean square distance of the neighbours from the patch.
     neighbours : (n,) array
         How many there were.
+    table : (n, 16) array
+        All of those, side by side.
     """
 
-    table: Array  # a row of those for each centre
+    table: Array
 
     points, normals, direction1, direction2 = (_columns(np.s_[i : i + 3]) for i in (0, 3, 6, 9))
     k1, k2, roughness, neighbours = map(_columns, range(12, 16))

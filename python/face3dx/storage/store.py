@@ -5,15 +5,11 @@ import secrets
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from face3dx.arrays import Array
 from face3dx.errors import InputError
-from face3dx.gallery.database import PAGE, DamagedError
+from face3dx.storage.database import PAGE, DamagedError
 
 GALLERY = 0  # the owner of the blobs that belong to no scan
 
@@ -25,22 +21,6 @@ class Row(NamedTuple):
     noise: float
     spacing: float
     code: bytes
-
-
-def packed(arrays: Mapping[str, Array]) -> bytes:
-    index = json.dumps([(name, a.dtype.str, a.shape) for name, a in arrays.items()]).encode()
-    return b"".join([len(index).to_bytes(4), index, *(a.tobytes() for a in arrays.values())])
-
-
-def unpacked(data: bytes | memoryview) -> dict[str, Array]:
-    place, arrays = 4 + int.from_bytes(data[:4]), {}
-    for name, dtype, shape in _parsed(bytes(data[4:place])):
-        arrays[name] = np.ndarray(shape, dtype, data, place)
-        place += arrays[name].nbytes
-    return arrays
-
-
-_parsed = lru_cache(json.loads)  # most scans have the same index
 
 
 class Store:
@@ -119,12 +99,6 @@ class Store:
 
     def kinds(self, owner: int) -> list[str]:
         return [kind for (kind,) in self._run("SELECT kind FROM blobs WHERE owner = ?", (owner,))]
-
-    def put_arrays(self, owner: int, kind: str, arrays: Mapping[str, Array]) -> None:
-        self.put(owner, kind, packed(arrays))
-
-    def arrays(self, owner: int, kind: str) -> dict[str, Array]:
-        return {name: array.copy() for name, array in unpacked(self.get(owner, kind)).items()}
 
     def forget_learning(self) -> None:
         self._run("DELETE FROM blobs WHERE owner = ? AND kind = 'learned'", (GALLERY,))

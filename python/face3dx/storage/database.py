@@ -9,7 +9,7 @@ from pathlib import Path
 
 from face3dx.errors import InputError
 from face3dx.files import check_format, reading
-from face3dx.gallery.journal import discard_foreign_journal, next_serial, set_serial, sqlite_uri
+from face3dx.storage.journal import discard_foreign_journal, next_serial, set_serial, sqlite_uri
 
 APPLICATION_ID = int.from_bytes(b"f3dx")
 FORMAT_VERSION = 2

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from face3dx.errors import InputError, log
 from face3dx.files import check_output, reading, replacing
-from face3dx.gallery.database import DamagedError, UnrecognisedError, is_unmade, transaction
-from face3dx.gallery.journal import discard_foreign_journal, set_serial
-from face3dx.gallery.store import Store
+from face3dx.storage.database import DamagedError, UnrecognisedError, is_unmade, transaction
+from face3dx.storage.journal import discard_foreign_journal, set_serial
+from face3dx.storage.store import Store
 
 
 def back_up(path: Path, copy: Path) -> None:
@@ -20,16 +20,17 @@ def back_up(path: Path, copy: Path) -> None:
         _copy(source, scratch)
 
 
-def restore(path: Path, copy: Path) -> None:
+def restore(path: Path, copy: Path) -> int:
+    """Gives the number of people."""
     with reading(path):
         if path.exists() and copy.exists() and path.samefile(copy):
             raise InputError("cannot be restored from itself. Name a backup.")
     with ExitStack() as until_replaced, replacing(path) as scratch:
         try:
             with transaction(copy) as source:
-                Store(source, copy).check()
+                (store := Store(source, copy)).check()
                 _copy(source, scratch)
-                people = set(Store(source, copy).subjects())
+                people, rate = set(store.subjects()), store.setting("false_match_rate")
         except DamagedError as error:
             raise InputError("this backup is damaged, so nothing was restored").about(
                 copy
@@ -37,15 +38,22 @@ def restore(path: Path, copy: Path) -> None:
         try:
             if not is_unmade(path):  # a write that is under way ends first
                 old = until_replaced.enter_context(transaction(path, write=True, commit=False))
-                with suppress(sqlite3.Error):
-                    if gone := [name for name in Store(old, path).subjects() if name not in people]:
-                        log.warning("not in the backup, so no longer enrolled: %s", ", ".join(gone))
+                with suppress(sqlite3.Error, DamagedError):
+                    _say_what_goes(Store(old, path), people, rate)
         except UnrecognisedError:
             _set_aside(path)
         except DamagedError:
             pass
     with reading(path):
         discard_foreign_journal(path.resolve())
+    return len(people)
+
+
+def _say_what_goes(old: Store, people: set[str], rate: float | None) -> None:
+    if gone := [name for name in old.subjects() if name not in people]:
+        log.warning("not in the backup, so no longer enrolled: %s", ", ".join(gone))
+    if old.setting("false_match_rate") != rate:
+        log.warning("the backup has another false-match rate, which now holds")
 
 
 def _copy(source: sqlite3.Connection, scratch: Path) -> None:
