@@ -95,3 +95,12 @@ def in_threads[Item, Result](
                 yield pending.popleft().result()
         finally:  # without waiting for work that nobody wants, so that Ctrl-C is quick
             pool.shutdown(wait=False, cancel_futures=True)
+
+
+def read_ahead[Item](items: Iterator[Item]) -> Iterator[Item]:
+    """Each is made on another thread, while the one before is in use. None of them is None."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = reader.submit(next, items, None)
+            yield item

@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 import face3dx as fx
+from face3dx.threads import read_ahead
 from recorders import record_r3d, record_realsense
 
 CAMERA = {"fx": 60, "fy": 60, "cx": 32, "cy": 24}
@@ -141,3 +142,20 @@ def test_record3d_frames(tmp_path, recent):
         assert frame.points[0] == pytest.approx([-64 / focal * z, -48 / focal * z, z])
         assert frame.time == (n * n / 100 if recent else n / 20)
         assert np.allclose(frame.colors, (20 * n, 100, 200), atol=3)
+
+
+def test_reading_ahead_keeps_the_order_and_holds_an_error_until_its_turn():
+    made = []
+
+    def frames():
+        for number in range(5):
+            made.append(number)
+            yield number
+        raise fx.InputError("is cut short")
+
+    taken = []
+    with pytest.raises(fx.InputError, match="cut short"):
+        for frame in read_ahead(frames()):
+            taken.append(frame)
+            assert len(made) <= len(taken) + 1
+    assert taken == [0, 1, 2, 3, 4]

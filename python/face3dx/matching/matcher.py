@@ -135,7 +135,7 @@ class Matcher:
             measures |= self._second_stage(expert, probes, enrolled, wanted, measures)
             distances |= {name: np.where(listed, measures[name], np.nan) for name in expert.weights}
         of_scans = PairScores(*np.where(listed, self.score(measures, enrolled, cohort), np.nan))
-        joint, shape = (combined(s, precision(enrolled.sensors), enrolled.labels) for s in of_scans)
+        joint, shape = combined(np.array(of_scans), precision(enrolled.sensors), enrolled.labels)
 
         if isinstance(preset.fusion, Calibration):
             fused, by_scan = (

@@ -216,10 +216,14 @@ class DepthScan(Scan):
         """The pixel of `image` that shows each point; black for a point outside it."""
         if self.image is None:
             return None
-        pixels = np.rint(self.to_image(points))
-        inside = ((pixels >= 0) & (pixels < self.image.shape[1::-1])).all(axis=-1, keepdims=True)
-        columns, rows = np.moveaxis(np.where(inside, pixels, 0).astype(np.intp), -1, 0)
-        return self.image[rows, columns] * inside
+        # An axis at a time, as NumPy is slow along a short one.
+        column, row = np.moveaxis(np.rint(self.to_image(points)), -1, 0)
+        rows, columns = self.image.shape[:2]
+        inside = (column >= 0) & (column < columns) & (row >= 0) & (row < rows)
+        pixels = np.where(inside, row, 0) * columns + np.where(inside, column, 0)
+        colors = self.image.reshape(-1, 3).take(pixels.astype(np.intp), axis=0)
+        colors[~inside] = 0
+        return colors
 
     @cached_property
     def _measured(self) -> Array:

@@ -13,7 +13,7 @@ import numpy as np
 from face3dx.arrays import Array
 from face3dx.errors import InputError, NoFaceError, RefusedError, log
 from face3dx.files import PathLike
-from face3dx.geometry import KDTree, apply_pose, fit_patches, procrustes, voxel_means
+from face3dx.geometry import KDTree, apply_pose, fit_patches, procrustes, selected, voxel_means
 from face3dx.registration import Crop
 from face3dx.registration.cleaning import without_spikes
 from face3dx.registration.correspondence import has_color
@@ -205,7 +205,9 @@ def _merged(frames: list[_Frame]) -> tuple[Array, Array | None]:
     noise = np.average([frame.crop.noise for frame in frames], weights=list(map(np.sum, wanted)))
     spacing = max(FINEST, min(frame.crop.spacing for frame in frames))
     radius = max(DEVIATIONS * noise, SPACINGS * spacing)
-    tree = KDTree(np.random.default_rng(0).permutation(points)[:MOST_POINTS])
+    tree = KDTree(
+        points.take(np.random.default_rng(0).permutation(len(points))[:MOST_POINTS], axis=0)
+    )
     surface = tree.points
     for _ in range(3):  # each thinning leaves fewer layers of the noise
         patches = fit_patches(
@@ -224,9 +226,11 @@ def _merged(frames: list[_Frame]) -> tuple[Array, Array | None]:
     )
     if (lit := has_color(colors)).sum() < COLOR_SAMPLES:
         return surface, None
-    distances, nearest = KDTree(points[lit]).query(surface, COLOR_SAMPLES, n_jobs=1)
-    weights = np.exp(-2 * (distances**2 - distances[:, :1] ** 2) / spacing**2)[..., None]
-    blended = (weights * colors[lit][nearest]).sum(axis=1) / weights.sum(axis=1)
+    distances, nearest = KDTree(selected(points, lit)).query(surface, COLOR_SAMPLES, n_jobs=1)
+    weights = np.exp(-2 * (distances**2 - distances[:, :1] ** 2) / spacing**2)
+    blended = np.vecmat(
+        weights / weights.sum(axis=1, keepdims=True), selected(colors, lit).take(nearest, axis=0)
+    )
     return surface, np.rint(blended * (distances[:, :1] < radius)).astype(np.uint8)
 
 

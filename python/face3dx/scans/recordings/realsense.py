@@ -114,4 +114,4 @@ def _image(rs: Any, picture: Any) -> Array:
         picture = rs.yuy_decoder().process(picture)
     pixels = np.asarray(picture.get_data())
     image = as_image(pixels, pixels.shape[:2])
-    return image[..., ::-1] if picture.profile.format().name.startswith("bgr") else image
+    return image[..., ::-1].copy() if picture.profile.format().name.startswith("bgr") else image
