@@ -93,6 +93,14 @@ def test_the_spikes_are_those_that_a_search_around_every_point_finds(turn):
     assert spikes.sum() > 50 and not (found & ~spikes).any() and found.sum() > 0.98 * spikes.sum()
 
 
+def test_the_spikes_of_a_very_dense_scan_do_not_pass_for_a_cover():
+    dense, usual = (photograph(Person(3), noise=0.2, spacing=s).scan() for s in (0.25, 1))
+    points, random = dense.points.copy(), np.random.default_rng(0)
+    points[::101] *= random.normal(1, 0.03, (len(points[::101]), 1))
+    face = fx.register(fx.Scan(points, dense.colors))
+    assert face.covered == 0 and face.seen.mean() > 0.97 and gap(face, fx.register(usual)) < 0.15
+
+
 @pytest.mark.parametrize("radius", [7, 25])
 def test_a_hole_is_filled_and_remembered(scan, face, radius):
     cheek = face.points[lengths_of(face.points[:, :2] - (36, -8)).argmin()]

@@ -18,7 +18,9 @@ from face3dx.registration.skin import covered_and_inner, covered_from_afar
 from face3dx.scans import Scan
 
 FINEST = 0.7  # mm; denser points, and repeated ones, are averaged
-FEWEST_POINTS = 150
+# Averaging merges the skin's points but not the spikes, which would then pass for a cover. So no
+# more are taken than would fill those cells.
+FEWEST_POINTS, MOST_POINTS = 150, 100_000
 FEWEST_LANDMARKS = 3
 
 
@@ -124,6 +126,8 @@ def _digest(scan: Scan) -> bytes:
 
 def _cut(points: Array, colors: Array | None) -> tuple[Array, Array | None]:
     near = around_the_face(points)
+    if (count := np.count_nonzero(near)) > MOST_POINTS:
+        near &= np.random.default_rng(0).random(len(near), np.float32) < MOST_POINTS / count
     points = selected(points, near)
     if colors is None:
         points = voxel_means(points, FINEST)
