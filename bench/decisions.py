@@ -17,7 +17,8 @@ import numpy as np
 import face3dx as fx
 from face3dx.batches import each_scan
 from face3dx.matching import Matcher, Model, Templates, as_model
-from face3dx.matching.decisions import DEFAULT_RATE, attempt, decide
+from face3dx.matching.decisions import attempt, decide
+from face3dx.rates import DEFAULT_RATE
 from face3dx.threads import in_threads, one_blas_thread
 
 MOST_PEOPLE, MOST_ATTEMPTS = 40, 10

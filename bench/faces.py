@@ -21,7 +21,8 @@ from PIL import Image
 import face3dx as fx
 from face3dx.gallery.enrolment import MOST_COVERED
 from face3dx.matching import Matcher, Model, Template
-from face3dx.matching.decisions import DEFAULT_RATE, accepted, threshold
+from face3dx.matching.decisions import accepted, threshold
+from face3dx.rates import DEFAULT_RATE
 from face3dx.registration.network import forward
 from face3dx.scans import LANDMARKS, read_landmarks
 from face3dx.scans.intrinsics import as_intrinsics

@@ -17,7 +17,8 @@ import numpy as np
 
 import face3dx as fx
 from face3dx.geometry import byte_products
-from face3dx.matching.decisions import DEFAULT_RATE, decide
+from face3dx.matching.decisions import decide
+from face3dx.rates import DEFAULT_RATE
 
 SMALL, STEP = 100, 1000
 

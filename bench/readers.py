@@ -11,7 +11,6 @@ import tempfile
 import time
 import timeit
 from functools import partial
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +18,6 @@ import numpy as np
 import face3dx as fx
 
 sys.path.append(str(Path(__file__).parents[1] / "tests/scans"))
-from recorders import record_r3d, record_realsense
 from writers import WRITERS, depth_image, hill, write
 
 
@@ -93,33 +91,6 @@ def against_loadtxt(folder):
         print(f"640×480 .abs.gz, {label}: {taken:.0f} ms, {times[0] / taken:.1f}×")
 
 
-def recordings(folder, count):
-    """Of 640×480 frames with colour."""
-    import lzfse
-    import pyrealsense2
-
-    sheet = hill(480, 640)
-    (folder := folder / str(count)).mkdir()
-    write(sheet, folder / "first", "scan_depth.png")
-    (folder / "first/intrinsics.json").copy_into(folder)
-    for number, name in product(range(count), ("depth", "color")):
-        (folder / f"first/scan_{name}.png").copy(folder / f"{number}_{name}.png")
-    frames = [
-        [(33 * n, a) for n in range(1, count + 1)] for a in (np.uint16(sheet.depth), sheet.image)
-    ]
-    camera = {"w": 640, "h": 480, "K": [700, 700, 320, 240]}
-    paths = {
-        "folder": folder,
-        ".db3": record_realsense(pyrealsense2, folder / "a.db3", *frames),
-        ".r3d": record_r3d(
-            lzfse, folder / "a.r3d", [sheet.depth / 1000] * count, [sheet.image] * count, **camera
-        ),
-    }
-    for name, path in paths.items():
-        start, read = time.process_time(), sum(1 for _ in fx.read_frames(path))
-        print(f"{name}, {read} frames: {1000 * (time.process_time() - start) / read:.1f} ms each")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--points", type=int, default=45_000)
@@ -135,8 +106,6 @@ def main():
         print(f"| {name} | {small[0]:.1f} | {' | '.join(cells)} |", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         against_loadtxt(Path(folder))
-        for count in (15, 150):
-            recordings(Path(folder), count)
 
 
 if __name__ == "__main__":

@@ -21,10 +21,11 @@ from sklearn.metrics import adjusted_rand_score
 
 import face3dx as fx
 from face3dx.matching import Matcher, Model, Template
-from face3dx.matching.decisions import DEFAULT_RATE, threshold
+from face3dx.matching.decisions import threshold
 from face3dx.presets.default import DEFAULT, NETWORK
 from face3dx.presets.default.network import network, weights_file
 from face3dx.presets.default.picture import picture
+from face3dx.rates import DEFAULT_RATE
 from face3dx.threads import in_threads, one_blas_thread
 from faces import SETS, face_or_none, frames, pixels_of
 

@@ -27,9 +27,9 @@ from face3dx.fusion.calibration import (
     evidence_of,
     pairs_among,
 )
-from face3dx.matching.decisions import DEFAULT_RATE
 from face3dx.matching.training import IMPOSTOR_ODDS
 from face3dx.presets.default import CALIBRATION_FILE, DEFAULT
+from face3dx.rates import DEFAULT_RATE
 from face3dx.threads import in_threads
 from trials import TEAMS, trials_of
 

@@ -8,11 +8,11 @@ import face3dx as fx
 from face3dx.batches import each_scan
 from face3dx.fusion.calibration import cohort_shares, threshold, vetoed
 from face3dx.matching import Matcher, Model, Template
-from face3dx.matching.decisions import DEFAULT_RATE
 from face3dx.matching.matcher import T_NORM_COHORT
 from face3dx.matching.template import crop_in
 from face3dx.matching.training import examples
 from face3dx.presets.default import DEFAULT
+from face3dx.rates import DEFAULT_RATE
 
 MOST_PEOPLE = 60  # of a set
 TEAMS = (1, 2, 5, 10)  # and three quarters of the set

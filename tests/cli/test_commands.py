@@ -122,8 +122,15 @@ def test_bad_input_is_one_line_and_nothing_is_lost(face3dx, folder, tmp_path, ar
         assert (tmp_path / "ada" / file.name).read_bytes() == file.read_bytes()
 
 
-@pytest.mark.parametrize("words", [("train", "{}", "lab.f3m"), ("enroll", "g.db", "{}")])
-def test_ctrl_c_leaves_no_half_written_file(words, folder, tmp_path):
+@pytest.mark.parametrize(
+    ("stop", "words"),
+    [
+        (signal.SIGINT, ("train", "{}", "lab.f3m")),
+        (signal.SIGINT, ("enroll", "g.db", "{}")),
+        (signal.SIGTERM, ("enroll", "g.db", "{}")),
+    ],
+)
+def test_a_stopped_command_leaves_no_half_written_file(stop, words, folder, tmp_path):
     command = subprocess.Popen(
         [sys.executable, "-m", "face3dx", *(word.format(folder) for word in words)],
         cwd=tmp_path,
@@ -132,7 +139,7 @@ def test_ctrl_c_leaves_no_half_written_file(words, folder, tmp_path):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     )
     command.stderr.read(1)
-    command.send_signal(signal.SIGINT)
-    assert b"Traceback" not in command.communicate()[1] and command.returncode == 130
+    command.send_signal(stop)
+    assert b"Traceback" not in command.communicate()[1] and command.returncode == 128 + stop
     assert {path.name for path in tmp_path.iterdir()} <= {"g.db"}
     assert len(fx.Gallery(tmp_path / "g.db").scans()) < 18

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -133,7 +134,7 @@ def test_restoring_says_that_the_rate_goes_back(staff, tmp_path, caplog):
     staff.backup(tmp_path / "copy.db")
     staff.false_match_rate = 0.002
     staff.restore(tmp_path / "copy.db")
-    assert "another false-match rate" in caplog.text and staff.false_match_rate == 0.01
+    assert "was 0.2%, and is now the backup's 1%" in caplog.text and staff.false_match_rate == 0.01
 
 
 @pytest.mark.parametrize("command", ["backup", "restore"])
@@ -143,3 +144,43 @@ def test_a_copy_does_not_wait_for_numpy(command, staff_file, tmp_path):
     run = subprocess.run(words, capture_output=True, text=True, check=True)
     assert "sqlite3" in run.stderr and "numpy" not in run.stderr
     assert fx.Gallery(tmp_path / "new.db").scans() == fx.Gallery(staff_file).scans()
+
+
+def test_an_open_gallery_sees_a_batch_that_was_undone_and_enrolled_again(staff, take, tmp_path):
+    admin, copy = fx.Gallery(staff.path), shutil.copy(staff.path, tmp_path / "copy.db")
+    for name, person in (("wrong", 30), ("right", 31)):
+        shutil.copy(copy, staff.path)
+        admin.enroll(name, take(person))
+        admin.enroll("last", take(32))
+        assert staff.identify(take(person, 1)).subject == name
+
+
+def test_a_damaged_gallery_is_not_backed_up(staff, tmp_path):
+    saved = staff.path.read_bytes()
+    staff.path.write_bytes(saved[:2_000_000] + b"\xff" * 9000 + saved[2_009_000:])
+    with pytest.raises(fx.InputError, match=r"staff\.db: .*damaged"):
+        staff.backup(tmp_path / "copy.db")
+    assert list(tmp_path.iterdir()) == [staff.path]
+
+
+def test_a_backup_is_not_given_the_journals_name(staff):
+    with pytest.raises(fx.InputError, match="journal"):
+        staff.backup(f"{staff.path}-journal")
+
+
+def test_a_restored_gallery_keeps_its_access_rights(staff, tmp_path):
+    staff.path.chmod(0o660)
+    staff.backup(tmp_path / "copy.db")
+    staff.restore(tmp_path / "copy.db")
+    modes = [file.stat().st_mode & 0o777 for file in (staff.path, tmp_path / "copy.db")]
+    assert modes == [0o660, 0o600]
+
+
+def test_a_full_or_closed_output_does_not_say_no_match(staff_file):
+    words = [sys.executable, "-m", "face3dx", "list", staff_file]
+    with Path("/dev/full").open("wb") as full:
+        run = subprocess.run(words, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert run.returncode == 2 and "No space left" in run.stderr and "Traceback" not in run.stderr
+    command = subprocess.Popen(words, stdout=subprocess.PIPE)
+    command.stdout.close()
+    assert command.wait() == 128 + signal.SIGPIPE

@@ -91,6 +91,15 @@ def test_every_realsense_frame_comes_once_with_the_nearest_colour(rs, tmp_path):
     assert next(fx.read_frames(path, color=False)).colors is None  # and it is left half played
 
 
+def test_a_realsense_recording_that_is_damaged_in_the_middle_says_so(rs, tmp_path, caplog):
+    noise = np.random.default_rng(0).integers(500, 2000, (480, 640), np.uint16)
+    path = record_realsense(rs, tmp_path / "walk.db3", [(33 * n, noise) for n in range(1, 61)], [])
+    saved = path.read_bytes()
+    middle = len(saved) * 101 // 240  # within a frame, which the SDK does not read at the start
+    path.write_bytes(saved[:middle] + bytes(9000) + saved[middle + 9000 :])
+    assert 0 < sum(1 for _ in fx.read_frames(path)) < 45 and "Is it damaged?" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("kind", "form", "pixel", "level"),
     [("infrared", "y8", np.uint8(77), 77), ("color", "yuyv", np.uint16(0x8060), 93)],

@@ -45,7 +45,6 @@ def test_the_events_before_a_recording_breaks_off_are_kept(gallery, walk, tmp_pa
         raise fx.InputError("is cut short")
 
     monkeypatch.setattr(fx, "read_frames", cut_short)
-    monkeypatch.setattr("signal.signal", lambda *_: None)
     with pytest.raises(fx.InputError, match="cut short"):
         watch([str(gallery.path), "walk.bag", "--json", str(tmp_path / "events.json")])
     events = map(json.loads, (tmp_path / "events.json").read_text().splitlines())

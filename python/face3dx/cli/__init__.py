@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 import warnings
 from typing import Any
@@ -15,8 +16,6 @@ from face3dx.cli import gallery_commands as gallery
 from face3dx.cli.network import download
 from face3dx.cli.watching import watch
 from face3dx.errors import Face3dxError
-
-INTERRUPTED = 130  # the status after Ctrl-C; click's own, 1, would say "no match"
 
 COMMANDS = [
     *(commands.demo, commands.evaluate, commands.study, commands.train, commands.inspect),
@@ -31,11 +30,17 @@ class _Commands(click.Group):
         return list(self.commands)  # in the order of use, not of the alphabet
 
     def invoke(self, context: click.Context) -> Any:
+        """For a signal and for a closed pipe, click would exit with 1, which says "no match"."""
         try:
             return super().invoke(context)
-        except KeyboardInterrupt:  # all is tidied up, but Python would wait for busy threads
-            sys.stderr.flush()
-            os._exit(INTERRUPTED)
+        except KeyboardInterrupt as stop:  # all is tidied up, but Python would wait for threads
+            os._exit(128 + (*stop.args, signal.SIGINT)[0])
+        except BrokenPipeError:
+            os._exit(128 + signal.SIGPIPE)
+
+
+def _interrupt(number: int, _frame: object) -> None:
+    raise KeyboardInterrupt(number)
 
 
 @click.group(cls=_Commands, commands=COMMANDS, context_settings={"show_default": True})
@@ -49,9 +54,15 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show
     warnings.filterwarnings("ignore", module="PIL")  # of damage, which the error then names
     gc.set_threshold(50_000)  # a seventh of a short command would go on scanning imported modules
+    for stop in (
+        signal.SIGTERM,
+        signal.SIGHUP,
+    ):  # as Ctrl-C, so that no scratch file of faces stays
+        if signal.getsignal(stop) is signal.SIG_DFL:  # `nohup` ignores the second
+            signal.signal(stop, _interrupt)
     try:
         app(prog_name="face3dx")
-    except Face3dxError as error:
+    except (Face3dxError, OSError) as error:
         from face3dx.cli.terminal import tell
 
         tell(f"error: {error}")

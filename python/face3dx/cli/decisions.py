@@ -11,6 +11,7 @@ import face3dx as fx
 from face3dx.cli import options as o
 from face3dx.cli.gallery_commands import existing
 from face3dx.cli.network import suggest_network
+from face3dx.rates import DEFAULT_RATE
 
 if TYPE_CHECKING:
     from face3dx.gallery import Result
@@ -87,7 +88,6 @@ def compare(
     """Say whether two scans show one person. Exits with 0 for a match, and otherwise with 1."""
     from face3dx.cli import terminal
     from face3dx.matching import as_model
-    from face3dx.matching.decisions import DEFAULT_RATE
 
     terminal.check_json_output(json_file, picture)
     if picture:

@@ -10,6 +10,7 @@ from click import argument, command, option
 import face3dx as fx
 from face3dx.cli import options as o
 from face3dx.cli.network import suggest_network
+from face3dx.rates import percent, too_few
 
 if TYPE_CHECKING:
     from face3dx.batches import Failure
@@ -83,7 +84,8 @@ def enroll(
         added = sum(result.added for result in done)
         again = f" {len(done) - added} had been enrolled before." if added < len(done) else ""
         terminal.say(f"Scans added: {added}.{again}")
-        _say_state(state)
+        if state["subjects"]:
+            _say_state(state)
     if done and any(scan.color for scan in opened.scans(done[0].subject)):
         suggest_network(state["experts"])
     if failures:
@@ -233,7 +235,6 @@ def _made(path: Path) -> Path:
 def _keep(gallery: Gallery, rate: float | None) -> None:
     """Only once a command has worked, so that a slip cannot leave the gallery less strict."""
     from face3dx.cli import terminal
-    from face3dx.matching.decisions import percent
 
     if rate is not None and rate != gallery.false_match_rate:
         gallery.false_match_rate = rate
@@ -252,7 +253,6 @@ def _state(gallery: Gallery) -> dict[str, Any]:
 
 def _say_state(state: dict[str, Any]) -> None:
     from face3dx.cli import terminal
-    from face3dx.matching.decisions import percent, too_few
     from face3dx.presets.default import NETWORK
 
     rate, lowest = state["false_match_rate"], state["lowest_rate"]

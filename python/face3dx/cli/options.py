@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from click import argument, option
 
 from face3dx.errors import InputError
+from face3dx.rates import as_rate
 
 if TYPE_CHECKING:
     from face3dx.scans import ScanFile
@@ -72,11 +73,7 @@ def rate_option(description: str) -> Callable[[Command], Command]:
 
 
 def _checked_rate(_context: object, _option: object, rate: float | None) -> float | None:
-    if rate is None:
-        return None
-    from face3dx.matching.decisions import as_rate
-
-    return as_rate(rate)
+    return None if rate is None else as_rate(rate)
 
 
 def reads_scans(command: Command, without: Container[str] = ()) -> Command:

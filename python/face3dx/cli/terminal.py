@@ -34,10 +34,14 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def show(blocks: Iterable[Block]) -> None:
-    for block in blocks:
-        kind = block.kind if isinstance(block, Line) else "text"
-        color = "red" if kind == "warning" and not os.environ.get("NO_COLOR") else None
-        click.secho(block.as_text(), fg=color, bold=kind != "text")
+    """In one write, so that a reader who wants only the first line does not break the pipe."""
+    click.echo("".join(f"{_styled(block)}\n" for block in blocks), nl=False)
+
+
+def _styled(block: Block) -> str:
+    kind = block.kind if isinstance(block, Line) else "text"
+    color = "red" if kind == "warning" and not os.environ.get("NO_COLOR") else None
+    return click.style(block.as_text(), fg=color, bold=kind != "text")
 
 
 class _Warnings(logging.Handler):
@@ -99,7 +103,7 @@ def deliver(result: dict[str, Any], target: str | None) -> bool:
 
     text = json.dumps({"face3dx": __version__} | result, indent=1, allow_nan=False) + "\n"
     if target == "-":
-        sys.stdout.write(text)
+        click.echo(text, nl=False)
         for warning in result.get("warnings", ()):
             tell(f"WARNING: {warning}")
     else:

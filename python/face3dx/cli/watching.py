@@ -2,12 +2,11 @@
 
 import json
 import math
-import signal
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from click import argument, command, option
+from click import argument, command, echo, option
 
 import face3dx as fx
 from face3dx.cli import options as o
@@ -39,23 +38,23 @@ def watch(
     """Follow the faces in a recording, and say who each is."""
     from face3dx.cli import terminal
     from face3dx.files import writing
+    from face3dx.threads import read_ahead
     from face3dx.tracking.events import events
 
     if not 0 < fps < math.inf:
         raise fx.InputError(f"--fps must be a positive number, not {fps}")
     terminal.check_json_output(json_file, gallery)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a service is stopped with that
     event = None
     with terminal.working(), ExitStack() as outputs:
         watcher, frames = existing(gallery).watch(rate), fx.read_frames(recording, **reading)
         file = outputs.enter_context(writing(json_file)) if json_file and json_file != "-" else None
         try:
-            for event in events(watcher, frames, 1 / fps):
+            for event in events(watcher, read_ahead(frames), 1 / fps):
                 line = json.dumps({"face3dx": fx.__version__} | event.as_dict(), allow_nan=False)
                 if file:
                     file.write(f"{line}\n".encode())
                 if json_file == "-":
-                    print(line, flush=True)
+                    echo(line)
                 else:
                     show(event)
         except BaseException:

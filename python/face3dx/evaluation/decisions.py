@@ -10,7 +10,8 @@ from face3dx.evaluation.statistics import rate
 from face3dx.evaluation.trial import Trial, same_subject
 from face3dx.fusion.calibration import threshold
 from face3dx.matching import Matches
-from face3dx.matching.decisions import DEFAULT_RATE, accepted
+from face3dx.matching.decisions import accepted
+from face3dx.rates import DEFAULT_RATE
 
 
 @dataclass(frozen=True)

@@ -26,9 +26,10 @@ from face3dx.gallery.records import sensors_of
 from face3dx.gallery.search import nobody_enrolled, search
 from face3dx.gallery.view import View
 from face3dx.matching import Matcher, Model, Result, as_model
-from face3dx.matching.decisions import DEFAULT_RATE, Probe, as_frames, as_rate, frames_of
+from face3dx.matching.decisions import Probe, as_frames, frames_of
 from face3dx.matching.migration import FEATURES
 from face3dx.matching.model import MOST_CALIBRATED
+from face3dx.rates import DEFAULT_RATE, as_rate
 from face3dx.registration import Face, Quality
 from face3dx.scans import ScanLike, as_sources
 from face3dx.storage import copies
@@ -108,7 +109,7 @@ class Gallery:
         if is_unmade(self.path):
             return DEFAULT_RATE
         with self._opened() as store:
-            return _rate_in(store)
+            return store.rate()
 
     @false_match_rate.setter
     def false_match_rate(self, rate: float) -> None:
@@ -412,9 +413,7 @@ class Gallery:
                     return Enrolment(subject, row.id, False, [])
             if not _describe_alike(model, view.model):  # it was rebuilt meanwhile
                 applicant = Applicant.in_region(applicant.region, view.matcher)
-            warnings = enrolment.check_identity(
-                view, subject, applicant, _rate_in(view.store), force
-            )
+            warnings = enrolment.check_identity(view, subject, applicant, view.store.rate(), force)
             scan = enrolment.add(view, subject, applicant)
             if learn:
                 view.learn()
@@ -437,7 +436,7 @@ class Gallery:
         frames = frames_of(sources, Matcher(model), self.n_jobs)
         if not is_unmade(self.path):
             with self._viewed() as view:
-                rate = rate or _rate_in(view.store)
+                rate = rate or view.store.rate()
                 claimed = claimed and view.names.enrolled(claimed)
                 if not _describe_alike(model, view.model):
                     frames = frames_of(sources, view.matcher, self.n_jobs)
@@ -448,11 +447,8 @@ class Gallery:
         return nobody_enrolled(rate or DEFAULT_RATE, self.lowest_rate).about(frames)
 
     def _model(self) -> Model:
-        """As last seen. Whoever describes a face by it checks that it still holds."""
         if is_unmade(self.path):
             return self._given or Model.blank()
-        if known := self._view:
-            return known.model
         with self._viewed() as view:
             return view.model
 
@@ -485,10 +481,6 @@ def as_path(path: Any) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"a gallery's path is text or a Path, not {type(path).__name__}")
     return Path(path).absolute()
-
-
-def _rate_in(store: Store) -> float:
-    return as_rate(store.setting("false_match_rate", DEFAULT_RATE))
 
 
 def _describe_alike(one: Model, other: Model) -> bool:

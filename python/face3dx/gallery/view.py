@@ -40,14 +40,16 @@ class View:
 
     def is_current(self, store: Store) -> bool:
         """Its last scan is checked too, as a backup from the same epoch may have been restored."""
-        return self.epoch == store.setting("epoch") and all(
-            store.identity(row.id) == (row.subject, row.digest) for row in self.rows[-1:]
-        )
+        return self.epoch == store.setting("epoch") and self._mark == self._last_mark(store)
 
     def catch_up(self, store: Store) -> None:
         self.store = store
         while added := store.rows(self.rows[-1].id if self.rows else 0, ROWS_AT_ONCE):
             self._add(added)
+        self._mark = self._last_mark(store)
+
+    def _last_mark(self, store: Store) -> object:
+        return store.mark(self.rows[-1].id) if self.rows else None
 
     def learn(self) -> None:
         """What the model lacks, again if the scans to learn it from are not the same as before."""

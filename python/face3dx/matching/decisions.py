@@ -15,12 +15,12 @@ from face3dx.fusion.calibration import combined, lowest_rate, threshold
 from face3dx.matching.enrolled import Enrolled
 from face3dx.matching.matcher import Matcher, Matches
 from face3dx.matching.template import FaceLike, Template, precision
+from face3dx.rates import percent, too_few
 from face3dx.scans import as_sources
 from face3dx.threads import batches, in_threads
 
 Probe = FaceLike | Iterable[FaceLike]  # one scan, or several frames of one attempt
 
-DEFAULT_RATE = 0.01
 PLAUSIBLE = 0.05  # a scan must fit its own subject as well as only this share of strangers would
 CLEAR_MARGIN = 0.3  # of the best score over the next, where both would match: a factor of two
 MOST_FRAMES, FRAMES_AT_ONCE = 1000, 16
@@ -127,27 +127,6 @@ class Result(Displayed):
             needs = f"A match needs {self.threshold:.2f} at a false-match rate of {rate}."
             blocks.append(Line(f"{needs} The data support down to {lowest}."))
         return blocks
-
-
-def as_rate(rate: Any) -> float:
-    if not isinstance(rate, float | np.floating) or not 0 < rate <= 0.5:
-        raise InputError(
-            f"the false-match rate must be above 0 and at most 0.5, as 0.01 is 1%; not {rate!r}"
-        )
-    return float(rate)
-
-
-def percent(rate: float) -> str:
-    return f"{100 * rate:.2g}%" if rate < 1 else "none"
-
-
-def too_few(rate: float, lowest: float) -> str:
-    looser = f", or set the rate to {percent(1.05 * lowest)} or more" if lowest < 0.2 else ""
-    return (
-        f"There are too few people to hold false matches to {percent(rate)}, which takes"
-        f" {3 / rate:,.0f} pairs of them."
-        f" Enrol more, or train a model on more from this sensor{looser}."
-    )
 
 
 def frames_of(probe: Probe, matcher: Matcher, n_jobs: int | None) -> list[Template]:

@@ -9,11 +9,12 @@ from face3dx.errors import InputError
 from face3dx.files import PathLike
 from face3dx.fusion.calibration import lowest_rate, threshold
 from face3dx.matching import FaceLike, Matcher, Model, Templates, model_or_default
-from face3dx.matching.decisions import as_rate, attempt, percent
+from face3dx.matching.decisions import attempt
 from face3dx.matching.embedding import embeddings
 from face3dx.matching.enrolled import keys_of
 from face3dx.matching.template import extract_each
 from face3dx.progress import track
+from face3dx.rates import as_rate, percent
 from face3dx.scans import as_sources
 from face3dx.threads import in_threads, one_blas_thread
 

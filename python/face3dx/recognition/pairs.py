@@ -4,8 +4,9 @@ import numpy as np
 
 from face3dx.files import PathLike
 from face3dx.matching import FaceLike, Matcher, Model, Result, model_or_default
-from face3dx.matching.decisions import DEFAULT_RATE, Probe, as_rate, attempt, decide, frames_of
+from face3dx.matching.decisions import Probe, attempt, decide, frames_of
 from face3dx.matching.template import face_in
+from face3dx.rates import DEFAULT_RATE, as_rate
 from face3dx.registration import Face
 from face3dx.threads import one_blas_thread
 

@@ -26,6 +26,7 @@ from face3dx.scans.scan import is_measured
 FEWEST_POINTS = 500  # more than a list of landmarks has: MediaPipe's are 478
 # Between neighbouring pixels. Depth cameras stay below 0.008, and pictures of faces above 0.03.
 LARGEST_RELATIVE_STEP = 0.015
+MOST_ROWS = 100  # of a frame, that those steps are measured on
 
 
 def why_no_scan(file: Path) -> str:
@@ -63,7 +64,7 @@ def _why_no_array(file: Path) -> str:
 
 def _why_no_surface(frame: Array) -> str:
     """Depth changes by a small part of itself between pixels; brightness and labels jump."""
-    frame = frame.astype(np.float32)
+    frame = frame[:: len(frame) // MOST_ROWS + 1].astype(np.float32)
     measured = is_measured(frame)
     both = measured[:, :-1] & measured[:, 1:] & (frame[:, :-1] != frame[:, 1:])
     left, right = frame[:, :-1][both], frame[:, 1:][both]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from face3dx.errors import InputError
+from face3dx.rates import DEFAULT_RATE, as_rate
 from face3dx.storage.database import PAGE, DamagedError
 
 GALLERY = 0  # the owner of the blobs that belong to no scan
@@ -31,6 +32,9 @@ class Store:
         found = self._run("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
         return self._parse(found[0]) if found else default
 
+    def rate(self) -> float:
+        return as_rate(self.setting("false_match_rate", DEFAULT_RATE))
+
     def set(self, **settings: Any) -> None:
         values = [(name, json.dumps(value)) for name, value in settings.items()]
         self._connection.executemany("REPLACE INTO settings VALUES (?, ?)", values)
@@ -42,7 +46,8 @@ class Store:
 
     def add_scan(self, subject: str, digest: bytes, details: Mapping[str, Any]) -> int:
         insert = "INSERT INTO scans VALUES (NULL, ?, ?, ?, 0, 0, 0, x'')"
-        return self._run(insert, (subject, digest, json.dumps(details))).lastrowid or 0
+        marked = json.dumps({**details, "nonce": secrets.token_hex(8)})
+        return self._run(insert, (subject, digest, marked)).lastrowid or 0
 
     def set_quality(self, scan: int, quality: Mapping[str, Any], measures: Iterable[float]) -> None:
         """`measures` are the noise, the spacing and the coverage."""
@@ -65,7 +70,11 @@ class Store:
         for scan, name, details in self._run(
             f"SELECT id, subject, details FROM scans {which} ORDER BY id", values
         ):
-            yield scan, name, self._parse(details)
+            yield scan, name, {k: v for k, v in self._parse(details).items() if k != "nonce"}
+
+    def mark(self, scan: int) -> Any:
+        """Tells this enrolment from any other, even of the same scan after a restore."""
+        return self._run("SELECT digest, details FROM scans WHERE id = ?", (scan,)).fetchone()
 
     def identity(self, scan: int) -> tuple[str, bytes] | None:
         """The scan's subject and digest, if it is there."""

@@ -15,7 +15,6 @@ from face3dx.scans.recordings.realsense import read_realsense
 from face3dx.scans.recordings.record3d import read_record3d
 from face3dx.scans.scan import Scan
 from face3dx.scans.units import Unit
-from face3dx.threads import read_ahead
 
 RECORDINGS: dict[str, Callable[[Path, Options], Iterator[Scan]]] = {
     ".bag": read_realsense,
@@ -32,7 +31,7 @@ def read_frames(
     depth_scale: float | None = None,
     unit: Unit | None = None,
 ) -> Iterator[Scan]:
-    """Read a recording, one frame at a time. A thread decodes the next while this one is in use.
+    """Read a recording, one frame at a time.
 
     Parameters
     ----------
@@ -71,7 +70,7 @@ def read_frames(
 def _named(path: Path, frames: Iterator[Scan]) -> Iterator[Scan]:
     count = 0
     with reading(path, "recording"):
-        for count, frame in enumerate(read_ahead(frames), 1):
+        for count, frame in enumerate(frames, 1):
             frame.name = frame.name or f"{path}, frame {count - 1}"
             yield frame
         if not count:

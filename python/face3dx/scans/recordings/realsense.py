@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from face3dx.arrays import Array
+from face3dx.errors import log
 from face3dx.scans.camera import Intrinsics
 from face3dx.scans.extras import import_extra
 from face3dx.scans.formats import Options
@@ -19,6 +20,7 @@ from face3dx.scans.scan import DepthScan, Scan, as_image
 
 PICTURES = ("rgb8", "bgr8", "rgba8", "bgra8", "yuyv", "y8", "y16")
 LONGEST_GAP = 100  # ms between depth and colour; after that, a face has moved
+EARLY_SHARE, EARLY_FRAMES = 0.05, 10  # by both of which the depth ends too early
 
 
 def read_realsense(path: Path, options: Options) -> Iterator[Scan]:
@@ -34,7 +36,9 @@ def read_realsense(path: Path, options: Options) -> Iterator[Scan]:
         closing(_play(color_player, *_stream(color_player, kinds, PICTURES))) as pictures,
     ):
         picture, following = next(pictures, None), next(pictures, None)
+        count = played = 0
         for depth in depths:
+            count, played = count + 1, max(played, depth_player.get_position())
             while following and _gap(following, depth) <= _gap(picture, depth):
                 picture, following = following, next(pictures, None)
             counts = np.array(depth.get_data())
@@ -46,6 +50,12 @@ def read_realsense(path: Path, options: Options) -> Iterator[Scan]:
                 scan.image = _image(rs, picture)
                 scan.color_camera = _color_camera(color_stream[1], depth_stream[1])
             yield scan
+    # The SDK stops at damage as it does at the end. Streams do end a little apart.
+    share = played / max(1e9 * depth_player.get_duration().total_seconds(), 1)
+    if count and (1 - share) > max(EARLY_SHARE, EARLY_FRAMES * share / count):
+        log.warning(
+            "%s: its frames end after %.0f%% of its length. Is it damaged?", path, 100 * share
+        )
 
 
 def _stream(player: Any, kinds: Sequence[str], formats: Sequence[str]) -> tuple[Any, Any]:
