@@ -168,12 +168,13 @@ def test_a_backup_is_not_given_the_journals_name(staff):
         staff.backup(f"{staff.path}-journal")
 
 
-def test_a_restored_gallery_keeps_its_access_rights(staff, tmp_path):
-    staff.path.chmod(0o660)
+@pytest.mark.parametrize(("before", "after"), [(0o660, 0o660), (0o644, 0o600)])
+def test_a_restored_gallery_keeps_its_groups_rights(before, after, staff, tmp_path):
+    staff.path.chmod(before)
     staff.backup(tmp_path / "copy.db")
     staff.restore(tmp_path / "copy.db")
     modes = [file.stat().st_mode & 0o777 for file in (staff.path, tmp_path / "copy.db")]
-    assert modes == [0o660, 0o600]
+    assert modes == [after, 0o600]
 
 
 def test_a_full_or_closed_output_does_not_say_no_match(staff_file):

@@ -54,10 +54,8 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show
     warnings.filterwarnings("ignore", module="PIL")  # of damage, which the error then names
     gc.set_threshold(50_000)  # a seventh of a short command would go on scanning imported modules
-    for stop in (
-        signal.SIGTERM,
-        signal.SIGHUP,
-    ):  # as Ctrl-C, so that no scratch file of faces stays
+    # As Ctrl-C, so that no scratch file of faces stays behind.
+    for stop in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) is signal.SIG_DFL:  # `nohup` ignores the second
             signal.signal(stop, _interrupt)
     try:

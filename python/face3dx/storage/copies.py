@@ -70,9 +70,10 @@ def _say_what_goes(old: Store, people: set[str], rate: float) -> None:
 def _keep_access(old: Path, new: Path) -> None:
     """A service must still open the gallery that an administrator has restored."""
     status = old.stat()
-    with suppress(PermissionError):  # the group's rights must not pass to another group
+    with suppress(OSError):  # the group's rights must not pass to another group
         os.chown(new, status.st_uid if os.geteuid() == 0 else -1, status.st_gid)
-        new.chmod(status.st_mode & 0o777)
+        if not status.st_mode & 0o007:  # a file that anyone may read was left so by mistake
+            new.chmod(status.st_mode & 0o770)
 
 
 def _copy(source: sqlite3.Connection, scratch: Path) -> None:
