@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 import face3dx as fx
+from face3dx.scans.contents import why_no_scan
 from writers import WRITERS, hill, write
 
 CLEAN = "path,subject,pose\na/1.ply,José,up\na/2.ply,José,down\nb/1.ply,007,up\nc/1.ply,7,up\n"
@@ -205,3 +206,10 @@ def test_bu_3dfe_by_its_names_takes_each_capture_once(tmp_path):
         "F0001_NE00WH_F3D.wrl F0001 gallery neutral 0",
         "F0001_AN03WH_F3D.wrl F0001 probe anger 3",
     ]
+
+
+@pytest.mark.parametrize("above", ["", "Depth export\n\n", "camera,front\nunit,mm\n"])
+def test_a_table_of_depth_is_a_scan_whatever_stands_above_it(above, tmp_path):
+    depth = 600 + np.indices((60, 80)).sum(axis=0)
+    (path := tmp_path / "a.csv").write_text(above + "\n".join(",".join(map(str, r)) for r in depth))
+    assert why_no_scan(path) == ""

@@ -81,7 +81,8 @@ def _why_no_table(file: Path) -> str:
         lines = opened.read(2**18).replace(b"\0", b"").splitlines()[: 2 * FEWEST_POINTS]
     labels = set(re.findall(rb"[A-Za-z][A-Za-z _]+", b"\n".join(line[:200] for line in lines)))
     if not any(landmark_named(label.decode()) for label in labels):
-        if lines[1:] and len(re.findall(rb"[,;\s]+", lines[1])) > MOST_COLUMNS:
+        middle = sorted(lines, key=len)[len(lines) // 2] if lines else b""  # not a title or a blank
+        if len(re.findall(rb"[,;\s]+", middle)) > MOST_COLUMNS:
             with suppress(InputError):
                 if is_frame(table := read_numbers(checked_file(file, MOST_SCAN_BYTES))[0]):
                     return _why_no_surface(table)
