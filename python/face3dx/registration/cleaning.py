@@ -45,7 +45,7 @@ def is_a_ramp(colors: Array, coordinates: Array) -> bool:
     All faces then have the same contours, which texture experts would take for a likeness.
     """
     shades = colors.T.astype(np.float32, order="C")
-    order = np.argsort(coordinates.T)[:, len(colors) % RAMP_STEPS :]
+    order = np.argsort(coordinates.T, kind="stable")[:, len(colors) % RAMP_STEPS :]
     steps = shades.take(order.reshape(3, RAMP_STEPS, -1), axis=1)  # channels, axes, steps, points
     unexplained = steps.var(axis=3).sum(axis=0).mean(axis=1)
     return bool(unexplained.min() < (1 - RAMP) * shades.var(axis=1).sum())
